@@ -1,0 +1,1 @@
+"""Boards, virtual and real. They know no game."""

@@ -1,0 +1,52 @@
+"""The two interfaces that the match loop plays through."""
+
+from __future__ import annotations
+
+from typing import Protocol
+
+from hil.boards.events import Event, Memory, Profile, RigFault, Sent, Stuck
+from hil.build.image import Image
+from hil.build.sketch import Sketch
+
+
+class Board(Protocol):
+    """A board that is running an image. Nothing here raises for a fault: faults are events."""
+
+    fresh: bool
+    """It has only just booted. False for a real board that could not be restarted."""
+    verified: bool
+    """The image that we were given is known to be the one that runs."""
+
+    def start_game(self) -> None:
+        """Count time, and the allowance that ends in an Overrun, from zero."""
+
+    def send(self, report: bytes) -> Sent | RigFault: ...
+
+    def receive(self, until: int) -> Event:
+        """The next thing that happens, or Silence at `until`."""
+
+    def stuck(self) -> Stuck | None: ...
+
+    def profile(self) -> Profile | None: ...
+
+    def memory(self) -> Memory | None: ...
+
+
+class Bench(Protocol):
+    """Where boards of one kind come from. Its methods raise RigError."""
+
+    kind: str
+    """`virtual` or `usb`."""
+    repeatable: bool
+    """The same game always takes the same time, and a new board costs nothing."""
+
+    def describe(self) -> str:
+        """The board and the toolchain, for the head of a run. It touches no board."""
+
+    def build(self, sketch: Sketch) -> Image:
+        """Raises BuildError for the sketch's own faults."""
+
+    def boot(self, image: Image) -> Board:
+        """A board that runs `image`, freshly started if the bench can do that."""
+
+    def close(self) -> None: ...

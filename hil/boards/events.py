@@ -1,0 +1,108 @@
+"""What can be observed of a board. A recording is a list of these.
+
+`t` is in whole microseconds of the board's own time since the game began, and never decreases.
+"""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from msgspec import Struct
+
+from hil.build.image import Variable
+from hil.verdict import Location
+
+
+class Event(Struct, frozen=True, tag_field="event"):
+    t: int
+
+
+class Sent(Event, frozen=True, tag="sent"):
+    """Our report, timed at the end of its transfer."""
+
+    report: bytes
+
+
+class Received(Event, frozen=True, tag="received"):
+    report: bytes
+
+
+class Silence(Event, frozen=True, tag="silence"):
+    """Nothing more arrived up to `t`."""
+
+
+class Printed(Event, frozen=True, tag="printed"):
+    channel: Literal["printf", "serial"]
+    text: str
+
+
+class Overwritten(Event, frozen=True, tag="overwritten"):
+    """The sketch had not read `report` when the next one took its place."""
+
+    report: bytes
+
+
+Trap = Literal[
+    "bad_read",
+    "bad_write",
+    "bad_jump",
+    "misaligned",
+    "illegal_instruction",
+    "breakpoint",
+    "stack_overflow",
+]
+
+
+class Fault(Event, frozen=True, tag="fault"):
+    trap: Trap
+    address: int
+    where: Location | None = None
+    depth: int = 0
+    """How many calls were under way."""
+
+
+class Overrun(Event, frozen=True, tag="overrun"):
+    """The game used up the time that this kind of board allows."""
+
+    limit_s: int
+    of: Literal["computing", "playing"]
+
+
+class RigFault(Event, frozen=True, tag="rig_fault"):
+    """The link was lost, or the sketch used something that the virtual board does not model."""
+
+    reason: str
+
+
+class Stuck(Event, frozen=True, tag="stuck"):
+    """What a silent sketch was doing."""
+
+    where: Location | None
+    attached: bool
+    """It has started USB."""
+    listening: bool
+    """It has read our last report and is waiting for another."""
+
+
+class TimeSpent(Struct, frozen=True):
+    us: int
+    where: Location
+    """The busiest line of one of the sketch's functions."""
+    inside: str | None = None
+    """The library function that took most of it, such as `delay`."""
+
+
+class Profile(Event, frozen=True, tag="profile"):
+    """Where the time went since our last report, most first."""
+
+    spent: tuple[TimeSpent, ...]
+
+
+class Memory(Event, frozen=True, tag="memory"):
+    """Bytes in use. A real board cannot tell its stack or its heap."""
+
+    flash: int
+    static_ram: int | None = None
+    peak_stack: int | None = None
+    heap: int = 0
+    variables: tuple[Variable, ...] = ()

@@ -1,0 +1,1 @@
+"""Sketch to image, for either kind of board."""

@@ -1,0 +1,38 @@
+"""A built firmware, ready to load."""
+
+from __future__ import annotations
+
+import hashlib
+from typing import Literal
+
+from msgspec import Struct
+
+FLASH_BYTES = 16 * 1024
+RAM_BYTES = 2 * 1024
+
+VIRTUAL_MARK = b"uiap-hil virtual"
+"""In every image for the virtual board, so that none is flashed to a real one."""
+
+
+class Variable(Struct, frozen=True):
+    name: str
+    size: int
+
+
+class Image(Struct, frozen=True, kw_only=True):
+    target: Literal["virtual", "usb"]
+    binary: bytes
+    """The flash's content from its first address."""
+    toolchain: str
+    """`gcc`, `zig`, `arduino-cli`, or `prebuilt` for a .bin."""
+    toolchain_version: str = ""
+    elf: bytes | None = None
+    static_ram: int | None = None
+    variables: tuple[Variable, ...] = ()
+    """The sketch's largest variables in RAM, largest first."""
+    sources: tuple[str, ...] = ()
+    """The student's own files, as the debug data names them."""
+
+    @property
+    def sha256(self) -> str:
+        return hashlib.sha256(self.binary).hexdigest()

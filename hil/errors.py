@@ -1,0 +1,28 @@
+"""One error root, split by whose fault it is."""
+
+from __future__ import annotations
+
+from hil.verdict import Explanation
+
+
+class HilError(Exception):
+    """Anything that the harness reports in words instead of with a traceback."""
+
+
+class UsageError(HilError):
+    """The user's fault: a bad option, path or file. The message is one line."""
+
+
+class RigError(HilError):
+    """Our fault or the bench's. Never scored against a sketch."""
+
+
+class BuildError(HilError):
+    """The sketch's fault: it does not compile, link or fit."""
+
+    def __init__(self, explanation: Explanation) -> None:
+        super().__init__(explanation)
+        self.explanation = explanation
+
+    def __str__(self) -> str:
+        return self.explanation.say("en")

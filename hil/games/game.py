@@ -1,0 +1,98 @@
+"""What a game offers to the rest of the harness."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Generic, TypeVar
+
+from msgspec import Struct
+
+from hil.games.grid import Cell, Picture
+from hil.games.referee import Referee, Rules
+from hil.language import Text
+
+
+class Level(Struct, frozen=True, kw_only=True):
+    """One level, whole: a recording stores these fields, so it needs no generator to open."""
+
+    game: ClassVar[str]
+
+    seed: int | None = None
+    number: int | None = None
+    name: str | None = None
+
+
+class Solution(Struct, frozen=True):
+    winnable: bool | None
+    """None if the work limit ran out first."""
+    path: tuple[Cell, ...] = ()
+    """A best winning path, from the start."""
+
+
+class FatalStep(Struct, frozen=True):
+    """The step after which a lost game could no longer be won."""
+
+    step: int
+    rescue: tuple[Cell, ...]
+    """A winning path, from the start, that leaves the sketch's own as late as is known."""
+    exact: bool = True
+    """False if the work ran out: then the game was lost at `step` or before."""
+
+
+@dataclass(frozen=True)
+class Score:
+    """Shares from 0 to 1."""
+
+    completion: float
+    efficiency: float | None = None
+    """None in a game that has no such measure."""
+
+
+LevelT = TypeVar("LevelT", bound=Level)
+
+
+class Game(ABC, Generic[LevelT]):
+    name: str
+    title: Text
+    level_type: type[LevelT]
+    header: str
+    """The header that sketches for this game include, in `firmware/<name>/`."""
+    reference: str
+    """The reference sketch's folder, in `firmware/<name>/`."""
+    rest_us: int
+    """From the end of one level to the page's opening of the next."""
+    silence_hint: Text
+    """What to try when a sketch reads a report and then owes its answer for ever."""
+    slow_oracle: bool = False
+    """Whether solutions are worth keeping on disk."""
+
+    @abstractmethod
+    def deal(self, seed: int, number: int) -> LevelT:
+        """The level that the page deals as its `number`th, from 1."""
+
+    @abstractmethod
+    def referee(self, level: LevelT, rules: Rules) -> Referee: ...
+
+    @abstractmethod
+    def solve(self, level: LevelT, work: float) -> Solution:
+        """`work` is in deterministic seconds: the same answer on any machine, under any load."""
+
+    @abstractmethod
+    def best_steps(self, level: LevelT) -> int | None:
+        """The shortest path or the target. None if too little of the level is known."""
+
+    @abstractmethod
+    def score(self, level: LevelT, path: Sequence[Cell], requests: int, won: bool) -> Score: ...
+
+    @abstractmethod
+    def picture(self, level: LevelT) -> Picture: ...
+
+    @abstractmethod
+    def describe(self, report: bytes, *, from_board: bool) -> str | None:
+        """A report as a log shows it, such as `MOVE (3, 4)`. None if it is not this game's."""
+
+    def fatal_step(self, level: LevelT, path: Sequence[Cell], work: float) -> FatalStep | None:
+        """None if no step was fatal, as in a game where every move can be taken back."""
+        return None

@@ -1,0 +1,36 @@
+"""Cells, and the picture of a level that every report draws from."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+Cell = tuple[int, int]
+"""Column and row, from the top left."""
+
+# The pages look at neighbours in this order, and the maze generator depends on it.
+DIRECTIONS: tuple[Cell, ...] = ((1, 0), (-1, 0), (0, 1), (0, -1))
+
+
+def neighbours(cell: Cell) -> tuple[Cell, ...]:
+    x, y = cell
+    return ((x + 1, y), (x - 1, y), (x, y + 1), (x, y - 1))
+
+
+def distance(a: Cell, b: Cell) -> int:
+    return abs(a[0] - b[0]) + abs(a[1] - b[1])
+
+
+class Tile(StrEnum):
+    OPEN = "."
+    BLOCKED = "#"
+    OUTSIDE = " "
+    UNKNOWN = "?"
+
+
+@dataclass(frozen=True)
+class Picture:
+    rows: tuple[str, ...]
+    """One Tile for each cell."""
+    start: Cell
+    goal: Cell | None = None

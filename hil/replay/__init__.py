@@ -1,0 +1,1 @@
+"""Recordings on disk: reading, importing, judging again and comparing."""

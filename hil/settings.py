@@ -1,0 +1,192 @@
+"""Settings: one name each, from an option, else the environment, else `hil.toml`.
+
+The pytest plugin imports this in every pytest run, so it stays light.
+"""
+
+from __future__ import annotations
+
+import math
+import os
+import re
+import unicodedata
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from hil.errors import UsageError
+from hil.language import Lang, locale_lang
+
+CONFIG_NAME = "hil.toml"
+MOST_NUMBERS = 100_000
+LONGEST_BUDGET_MS = 60_000
+MOST_REQUESTS = 100_000
+# Tables of `hil.toml` that describe the USB bench, which reads them itself.
+BENCH_TABLES = ("boards", "usb")
+
+
+@dataclass(frozen=True)
+class Settings:
+    firmware: Path | None = None
+    board: Literal["virtual", "usb", "auto"] = "auto"
+    toolchain: Literal["gcc", "zig", "auto"] = "auto"
+    seed: tuple[int, ...] = (42,)
+    level: tuple[int, ...] = (1,)
+    budget: float = 100
+    first_budget: float = 2000
+    request_limit: int = 5000
+    min_efficiency: float = 0
+    pace: Literal["page", "fast"] = "page"
+    flash: Literal["bootloader", "command", "none"] = "bootloader"
+    record: Path | None = None
+    lang: Lang = field(default_factory=locale_lang)
+    bench: Mapping[str, Any] = field(default_factory=dict)
+    config: Path | None = None
+
+
+@dataclass(frozen=True)
+class Option:
+    metavar: str
+    parse: Callable[[str], object]
+    help: str
+
+
+def _plain(text: str) -> str:
+    # A Japanese keyboard types full-width digits and commas.
+    return unicodedata.normalize("NFKC", text).strip().lower()
+
+
+def _choice(*choices: str, help: str) -> Option:
+    def parse(text: str) -> str:
+        if _plain(text) not in choices:
+            raise ValueError(f"choose one of {', '.join(choices)}")
+        return _plain(text)
+
+    return Option("|".join(choices), parse, help)
+
+
+def _numbers(text: str) -> tuple[int, ...]:
+    numbers: list[int] = []
+    for part in _plain(text).split(","):
+        match = re.fullmatch(r"\s*([0-9]{1,40})\s*(?:-\s*([0-9]{1,40})\s*)?", part)
+        if not match:
+            raise ValueError("write whole numbers like 7, 0-49 or 1,5,9")
+        first, last = int(match[1]), int(match[2] or match[1])
+        if last < first:
+            raise ValueError("a range goes from low to high")
+        if len(numbers) + last - first >= MOST_NUMBERS:
+            raise ValueError(f"the limit is {MOST_NUMBERS:,} numbers")
+        numbers += range(first, last + 1)
+    return tuple(dict.fromkeys(numbers))
+
+
+def _between(low: float, high: float, kind: type[float] | type[int]) -> Callable[[str], float]:
+    def parse(text: str) -> float:
+        try:
+            number = kind(_plain(text))
+        except ValueError:
+            number = math.nan
+        if not low <= number <= high:
+            whole = "whole " if kind is int else ""
+            raise ValueError(f"give a {whole}number from {low} to {high}")
+        return number
+
+    return parse
+
+
+def _path(text: str) -> Path:
+    # An empty value is usually an unset shell variable, and must not mean "here".
+    if not text:
+        raise ValueError("give a path")
+    return Path(text).expanduser()
+
+
+_milliseconds = _between(1, LONGEST_BUDGET_MS, float)
+
+OPTIONS: Mapping[str, Option] = {
+    "firmware": Option(
+        "PATH", _path, "A sketch folder, .ino or .zip; a .bin for USB. Default: the reference."
+    ),
+    "board": _choice(
+        "virtual", "usb", "auto", help="Where to play. auto: USB if hil.toml lists a board."
+    ),
+    "toolchain": _choice(
+        "gcc", "zig", "auto", help="The virtual board's compiler. auto: GCC if there is one."
+    ),
+    "seed": Option("N", _numbers, "Chooses the levels. Default: 42."),
+    "level": Option("N", _numbers, "Levels to play, like 7, 1-10 or 1,5,9. Default: 1."),
+    "budget": Option("MS", _milliseconds, "Milliseconds for an answer. Default: 100."),
+    "first_budget": Option(
+        "MS", _milliseconds, "Milliseconds for the first answer after START. Default: 2000."
+    ),
+    "request_limit": Option(
+        "N", _between(1, MOST_REQUESTS, int), "Requests allowed in one maze. Default: 5000."
+    ),
+    "min_efficiency": Option(
+        "0..1", _between(0, 1, float), "Fail the efficiency scenarios below this score."
+    ),
+    "pace": _choice("page", "fast", help="fast: send each tick as soon as its answer is in."),
+    "flash": _choice(
+        "bootloader", "command", "none", help="How a USB board is loaded. Default: bootloader."
+    ),
+    "record": Option("DIR", _path, "Keep a recording of every game in this folder."),
+    "lang": _choice("en", "ja", help="The language of explanations. Default: the locale's."),
+}
+
+
+def parse_setting(name: str, value: object, source: str) -> Any:
+    """The checked value of a setting. `source` says where it was written, for the message."""
+    text = ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+    try:
+        return OPTIONS[name].parse(text)
+    except ValueError as problem:
+        raise UsageError(f"{source}: {text[:60]!r} is not valid: {problem}") from None
+
+
+def load_settings(
+    given: Mapping[str, object] | None = None, *, start: Path | None = None, prefix: str = "--"
+) -> Settings:
+    """Settings from `given` options (None is unset), `HIL_*` and the nearest `hil.toml`."""
+    start = (start or Path.cwd()).absolute()
+    candidates = (folder / CONFIG_NAME for folder in (start, *start.parents))
+    config = next(filter(Path.is_file, candidates), None)
+    values = _read_config(config) if config else {}
+    for name in OPTIONS:
+        variable = f"HIL_{name.upper()}"
+        if given and given.get(name) is not None:
+            values[name] = parse_setting(name, given[name], prefix + name.replace("_", "-"))
+        elif os.environ.get(variable):
+            values[name] = parse_setting(name, os.environ[variable], variable)
+    return Settings(**values, config=config)
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    """A TOML file that a person wrote, or a one-line reason why not."""
+    import tomllib
+
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as problem:
+        raise UsageError(f"{path}: {problem.strerror}") from None
+    except UnicodeDecodeError:
+        raise UsageError(f"{path} is not UTF-8 text; save it again as UTF-8") from None
+    except tomllib.TOMLDecodeError as problem:
+        raise UsageError(f"{path} is not valid TOML: {problem}") from None
+
+
+def _read_config(path: Path) -> dict[str, Any]:
+    bench: dict[str, Any] = {}
+    values: dict[str, Any] = {"bench": bench}
+    for key, written in read_toml(path).items():
+        name = key.lower().replace("-", "_")
+        if name in values or name in bench:
+            raise UsageError(f"{path}: {name} is set twice")
+        if name in BENCH_TABLES:
+            bench[name] = written
+        elif name in OPTIONS:
+            value = parse_setting(name, written, f"{path}: {key}")
+            values[name] = path.parent / value if isinstance(value, Path) else value
+        else:
+            known = ", ".join([*OPTIONS, *BENCH_TABLES])
+            raise UsageError(f"{path}: {key!r} is not a setting; the settings are {known}")
+    return values
