@@ -1,0 +1,79 @@
+"""A level of the snake game."""
+
+from __future__ import annotations
+
+from typing import ClassVar
+
+from hil.errors import UsageError
+from hil.games.drawing import read_drawing
+from hil.games.game import Level
+from hil.games.grid import Cell, Picture, Tile
+from hil.games.snake.generator import LAST_LEVEL, deal, page_target
+from hil.games.snake.squares import CELLS, SIZE, SQUARE_OF
+
+_START = "S"
+
+
+class Field(Level, frozen=True, kw_only=True):
+    game: ClassVar[str] = "snake"
+
+    start: Cell
+    rocks: tuple[Cell, ...] = ()
+    """In the order in which they are sent."""
+    target: int
+    """The steps to survive."""
+
+    def __post_init__(self) -> None:
+        for cell in (self.start, *self.rocks):
+            if cell not in SQUARE_OF:
+                raise ValueError(f"{cell} is outside the {SIZE}×{SIZE} field")
+        if len(set(self.rocks)) < len(self.rocks):
+            raise ValueError("two rocks are on one cell")
+        if self.start in self.rocks:
+            raise ValueError(f"the start {self.start} is on a rock")
+        if not isinstance(self.target, int) or not 0 < self.target < len(CELLS):
+            raise ValueError(f"the target is from 1 to {len(CELLS) - 1} steps, not {self.target!r}")
+
+    @classmethod
+    def from_seed(cls, seed: int, level: int = 1) -> Field:
+        """The level that the page deals after `level - 1` wins in a row. It may be unwinnable."""
+        if not 1 <= level <= LAST_LEVEL:
+            raise UsageError(f"snake levels go from 1 to {LAST_LEVEL}, not {level}")
+        dealt = deal(seed, level)
+        target = page_target(len(dealt.rocks))
+        return cls(seed=seed, number=level, start=dealt.start, rocks=dealt.rocks, target=target)
+
+    @classmethod
+    def from_text(cls, text: str, name: str = "drawn", target: int | None = None) -> Field:
+        """A field drawn as 16 rows of 16 cells: `.` free, `#` a rock, and one `S`, the start.
+
+        Without a `target` it has the one that the page sets for as many rocks.
+        """
+        rows = read_drawing(text, Tile.OPEN + Tile.BLOCKED + _START)
+        # No report tells a sketch the field's size, so there is only the one.
+        if len(rows) != SIZE:
+            raise UsageError(f"a snake field has {SIZE} rows, and this one has {len(rows)}")
+        for number, row in enumerate(rows, 1):
+            if len(row) != SIZE:
+                raise UsageError(f"row {number} has {len(row)} cells instead of {SIZE}")
+        drawn = dict(zip(CELLS, "".join(rows), strict=True))
+        starts = [cell for cell, symbol in drawn.items() if symbol == _START]
+        if len(starts) != 1:
+            raise UsageError(f"a snake field has one start, S, and this one has {len(starts)}")
+        rocks = tuple(cell for cell, symbol in drawn.items() if symbol == Tile.BLOCKED)
+        target = page_target(len(rocks)) if target is None else target
+        try:
+            field = cls(name=name, start=starts[0], rocks=rocks, target=target)
+        except ValueError as problem:
+            raise UsageError(str(problem)) from None
+        if (room := len(CELLS) - len(rocks) - 1) < target:
+            raise UsageError(f"{room} free cells are too few for {target} steps; lower the target")
+        return field
+
+    def picture(self) -> Picture:
+        rocks = set(self.rocks)
+        rows = (
+            "".join(Tile.BLOCKED if (x, y) in rocks else Tile.OPEN for x in range(SIZE))
+            for y in range(SIZE)
+        )
+        return Picture(tuple(rows), self.start)

@@ -1,0 +1,92 @@
+"""Whether a level can be won, and at which step a lost game stopped being winnable."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from itertools import pairwise
+
+from hil.errors import RigError
+from hil.games.game import FatalStep, Solution
+from hil.games.grid import Cell
+from hil.games.referee import Rules
+from hil.games.snake.bounds import most_steps
+from hil.games.snake.field import Field
+from hil.games.snake.position import Position
+from hil.games.snake.protocol import DIR
+from hil.games.snake.referee import SnakeReferee
+from hil.games.snake.search import search
+from hil.games.snake.squares import CELLS
+from hil.games.snake.work import OutOfWorkError, Work
+from hil.verdict import Verdict
+
+_QUICK_MOVES = 100_000
+
+
+def solve(field: Field, work: float) -> Solution:
+    try:
+        path = _finish(field, [field.start], Work(work))
+    except OutOfWorkError:
+        return Solution(None)
+    return Solution(True, _refereed(field, path)) if path else Solution(False)
+
+
+def fatal_step(field: Field, path: Sequence[Cell], work: float) -> FatalStep | None:
+    """None if the game was won, or if no way to win it is known.
+
+    A snake that could still have won where its path ends lost on the step after.
+    """
+    if len(path) > field.target:
+        return None
+    allowance = Work(work)
+    # The game was lost after `lost` steps, and `rescue` shows that it was open after `alive`.
+    lost = bisect_left(range(len(path)), True, key=lambda n: _hopeless(field, path[: n + 1]))
+    alive, rescue = -1, None
+    # The bound is seldom more than a step late, so look just before it, then ever further back.
+    stride = 1
+    try:
+        while lost - alive > 1:
+            steps = max(lost - stride, (alive + lost) // 2)
+            if found := _finish(field, path[: steps + 1], allowance):
+                alive, rescue = _steps_shared(path, found), found
+            else:
+                lost, stride = steps, 2 * stride
+    except OutOfWorkError:
+        pass
+    if rescue is None:
+        return None
+    return FatalStep(lost, _refereed(field, rescue), exact=lost - alive == 1)
+
+
+def _hopeless(field: Field, path: Sequence[Cell]) -> bool:
+    position = Position.after(field, path)
+    return most_steps(position) < position.steps
+
+
+def _finish(field: Field, path: Sequence[Cell], work: Work) -> tuple[Cell, ...] | None:
+    """A winning path that begins with `path`, or None if there is none."""
+    position = Position.after(field, path)
+    if most_steps(position) < position.steps:
+        return None
+    ending = search(position, work.take_moves(_QUICK_MOVES))
+    if ending is None:
+        from hil.games.snake.exact import decide  # OR-Tools takes half a second to import
+
+        ending = decide(position, work)
+    return (*path[:-1], *(CELLS[square] for square in ending)) if ending else None
+
+
+def _steps_shared(path: Sequence[Cell], other: Sequence[Cell]) -> int:
+    return next((n for n, cell in enumerate(path) if cell != other[n]), len(path)) - 1
+
+
+def _refereed(field: Field, path: tuple[Cell, ...]) -> tuple[Cell, ...]:
+    """`path`, once the referee has seen it win."""
+    referee = SnakeReferee(field, Rules())
+    outcome = None
+    for (x, y), (next_x, next_y) in pairwise(path):
+        referee.on_report(bytes([DIR, (next_x - x) % 256, (next_y - y) % 256]), 0)
+        outcome = referee.on_timer(0).outcome
+    if outcome is None or outcome.verdict is not Verdict.PASSED or tuple(referee.path) != path:
+        raise RigError(f"the snake oracle's path does not win {field}")
+    return path

@@ -1,0 +1,28 @@
+"""The oracle's allowance, counted in steps of its own and never by a clock."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+_MOVES_PER_SECOND = 2_000_000
+
+
+class OutOfWorkError(Exception):
+    """The question is still open."""
+
+
+@dataclass
+class Work:
+    left: float
+    """Roughly in seconds."""
+
+    def spend(self, seconds: float) -> None:
+        self.left -= seconds
+        if self.left <= 0:
+            raise OutOfWorkError
+
+    def take_moves(self, wanted: int) -> int:
+        """How many of the `wanted` moves of the quick search can be afforded."""
+        moves = int(min(wanted, max(0, self.left) * _MOVES_PER_SECOND))
+        self.left -= moves / _MOVES_PER_SECOND
+        return moves
