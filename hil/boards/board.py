@@ -40,6 +40,10 @@ class Bench(Protocol):
     repeatable: bool
     """The same game always takes the same time, and a new board costs nothing."""
 
+    @property
+    def toolchain(self) -> str:
+        """Its name, for the result of a build that failed."""
+
     def describe(self) -> str:
         """The board and the toolchain, for the head of a run. It touches no board."""
 

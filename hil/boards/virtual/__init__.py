@@ -1,0 +1,1 @@
+"""A CH32V003 in software, which counts cycles."""

@@ -1,0 +1,135 @@
+"""The virtual board: a chip, the USB host's timing, and the sketch's debug data."""
+
+from __future__ import annotations
+
+import codecs
+from collections import Counter, defaultdict, deque
+from functools import lru_cache
+from typing import TYPE_CHECKING, Literal, cast
+
+from hil.boards import events
+from hil.boards.virtual.chip import CYCLES_PER_US, RAM_BASE, Chip, Stop
+from hil.build.image import FLASH_BYTES, RAM_BYTES, Image
+from hil.verdict import Location
+
+if TYPE_CHECKING:
+    from hil.build.symbols import Symbols
+
+TRANSFER_US = 3000
+COMPUTING_LIMIT_S = 30
+_CYCLES_PER_S = CYCLES_PER_US * 1_000_000
+_CHANNELS: tuple[Literal["printf", "serial"], ...] = ("printf", "serial")
+_BUSIEST_FUNCTIONS = 5
+_LONGEST_FEATURE_NAME = 60
+
+
+@lru_cache(maxsize=4)
+def _symbols(image: Image) -> Symbols:
+    from hil.build.symbols import Symbols  # slow to import, and a passing sketch needs none
+
+    return Symbols(image)
+
+
+class VirtualBoard:
+    fresh = True
+    verified = True
+
+    def __init__(self, image: Image, *, skips_idle: bool = True) -> None:
+        self._image = image
+        self.chip = Chip(image.binary, skips_idle=skips_idle)
+        self._state = self.chip.state
+        self._decoders = [codecs.getincrementaldecoder("utf-8")("replace") for _ in _CHANNELS]
+        self._pending: deque[events.Event] = deque()
+        self._halt: Stop | None = None
+        self._game_began = self._now = 0
+
+    def start_game(self) -> None:
+        self._game_began += self._now
+        self._now = 0
+        self._pending.clear()
+        worked = self._state.cycles - self._state.idle_cycles
+        self._state.work_limit = worked + COMPUTING_LIMIT_S * _CYCLES_PER_S
+
+    def send(self, report: bytes) -> events.Sent:
+        # The host is busy until the transfer ends, and learns of anything else only then.
+        self._now = end = self._now + TRANSFER_US
+        while self._halt is None and self._run(end) in (Stop.REPORT, Stop.TEXT_FULL):
+            pass
+        if self._halt is None and (displaced := self.chip.deliver(report)):
+            self._pending.append(events.Overwritten(end, displaced))
+        return events.Sent(end, report)
+
+    def receive(self, until: int) -> events.Event:
+        if not self._pending:
+            if self._halt is not None:
+                return self._halted(self._halt)
+            self._run(until)
+        return self._pending.popleft() if self._pending else events.Silence(self._now)
+
+    def stuck(self) -> events.Stuck:
+        state = self._state
+        listening = not state.available and state.cycles - state.listened_at < _CYCLES_PER_S
+        return events.Stuck(self._now, self._where(), state.attached, listening)
+
+    def profile(self) -> events.Profile:
+        symbols = _symbols(self._image)
+        lines: defaultdict[str | None, Counter[Location]] = defaultdict(Counter)
+        callees: defaultdict[Location, Counter[str | None]] = defaultdict(Counter)
+        for stack, cycles in self.chip.samples():
+            if where := symbols.locate(stack):
+                lines[where.function][where] += cycles
+                callees[where][symbols.library_function(stack)] += cycles
+        spent = []
+        for function in sorted(lines.values(), key=Counter.total, reverse=True):
+            [(where, _)] = function.most_common(1)
+            [(callee, cycles)] = callees[where].most_common(1)
+            inside = callee if 2 * cycles > function.total() else None
+            spent.append(events.TimeSpent(function.total() // CYCLES_PER_US, where, inside))
+        return events.Profile(self._now, tuple(spent[:_BUSIEST_FUNCTIONS]))
+
+    def memory(self) -> events.Memory:
+        image, state = self._image, self._state
+        heap = max(0, state.stack_floor - RAM_BASE - (image.static_ram or 0))
+        peak_stack = RAM_BASE + RAM_BYTES - state.lowest_sp
+        flash = len(image.binary)
+        return events.Memory(self._now, flash, image.static_ram, peak_stack, heap, image.variables)
+
+    def _run(self, until: int) -> Stop:
+        """Run to `until` or to the first event, which joins the pending ones."""
+        state = self._state
+        stop = self.chip.run((self._game_began + until) * CYCLES_PER_US)
+        cycle = state.collected_at if stop is Stop.REPORT else state.cycles
+        self._now = max(self._now, min(until, cycle // CYCLES_PER_US - self._game_began))
+        if state.printed:
+            self._collect_text()
+        if stop is Stop.REPORT:
+            self._pending.append(events.Received(self._now, bytes(state.collected)))
+        elif stop is Stop.WORK_LIMIT:
+            self._pending.append(events.Overrun(self._now, COMPUTING_LIMIT_S, "computing"))
+        elif stop > Stop.WORK_LIMIT:
+            self._halt = stop
+            self._pending.append(self._halted(stop))
+        return stop
+
+    def _collect_text(self) -> None:
+        texts = self.chip.take_text()
+        for channel, decoder, data in zip(_CHANNELS, self._decoders, texts, strict=True):
+            if data:
+                self._pending.append(events.Printed(self._now, channel, decoder.decode(data)))
+
+    def _halted(self, stop: Stop) -> events.Event:
+        address, where = self._state.fault_address, self._where()
+        if stop is Stop.UNMODELLED_ADDRESS:
+            feature = f"the register at {address:#010x}"
+        elif stop is Stop.UNMODELLED_FEATURE:
+            name = bytes(self._state.flash)[address % FLASH_BYTES :][:_LONGEST_FEATURE_NAME]
+            feature = name.partition(b"\0")[0].decode("ascii", "replace")
+        else:
+            trap = cast("events.Trap", stop.name.lower())
+            return events.Fault(self._now, trap, address, where, self._state.depth)
+        place = f" ({where})" if where else ""
+        reason = f"the virtual board does not model {feature}{place}; use a real board"
+        return events.RigFault(self._now, reason)
+
+    def _where(self) -> Location | None:
+        return _symbols(self._image).locate(self.chip.stack())
