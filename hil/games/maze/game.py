@@ -1,0 +1,56 @@
+"""The maze, as the rest of the harness sees it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from hil.games.game import Game, Score, Solution
+from hil.games.grid import Cell, Picture, Tile
+from hil.games.maze import protocol, wording
+from hil.games.maze.generator import SIZE
+from hil.games.maze.level import Maze, distances
+from hil.games.maze.oracle import par_requests, shortest_path
+from hil.games.maze.referee import MazeReferee
+from hil.games.referee import Rules
+
+
+class MazeGame(Game[Maze]):
+    name = "maze"
+    title = wording.TITLE
+    level_type = Maze
+    header = "MazeHID.h"
+    reference = "MazeReference"
+    rest_us = 3_250_000
+    silence_hint = wording.SILENCE_HINT
+
+    def deal(self, seed: int, number: int) -> Maze:
+        return Maze.from_seed(seed, number)
+
+    def referee(self, level: Maze, rules: Rules) -> MazeReferee:
+        return MazeReferee(level, rules)
+
+    def solve(self, level: Maze, work: float) -> Solution:
+        path = shortest_path(level)
+        if level.whole:
+            return Solution(bool(path), path)
+        # An unseen cell might be a short cut, so no path here can be called the best.
+        return Solution(True if path else None)
+
+    def best_steps(self, level: Maze) -> int | None:
+        return distances(level).get(level.goal) if level.whole else None
+
+    def score(self, level: Maze, path: Sequence[Cell], requests: int, won: bool) -> Score:
+        if not won:
+            return Score(0, 0)
+        shortest = self.best_steps(level)
+        if shortest is None:
+            return Score(1)
+        return Score(1, shortest / (len(path) - 1) * min(1, par_requests(level) / requests))
+
+    def picture(self, level: Maze) -> Picture:
+        rows = [[*row, Tile.OUTSIDE] for row in level.rows] + [[Tile.OUTSIDE] * (SIZE + 1)]
+        rows[level.goal[1]][level.goal[0]] = Tile.OPEN
+        return Picture(tuple(map("".join, rows)), level.start, level.goal)
+
+    def describe(self, report: bytes, *, from_board: bool) -> str | None:
+        return protocol.describe(report, from_board=from_board)

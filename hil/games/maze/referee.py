@@ -1,0 +1,80 @@
+"""The Maze page's rules."""
+
+from __future__ import annotations
+
+from hil.games.grid import Cell, distance
+from hil.games.maze import protocol, wording
+from hil.games.maze.generator import SIZE
+from hil.games.maze.level import Maze
+from hil.games.maze.protocol import MOVE, SENSE, SOLVED, Code
+from hil.games.referee import Outcome, Rules, Send, Turn
+from hil.games.wire import to_board
+from hil.language import Text
+from hil.verdict import Explanation, Verdict
+
+_WAIT_FOR_SOLVED_US = 1_000_000
+# The page's reset is a button, so a person's hand sets the pause; this is a quick one.
+_AFTER_RESET_US = 500_000
+
+_ENTERABLE = (Code.OPEN, Code.START, Code.GOAL)
+_REPLY = {c: Turn((Send(to_board(protocol.RESULT, c), asks=True),), answered=True) for c in Code}
+_LAST_REPLY = {code: (Send(to_board(protocol.RESULT, code)),) for code in Code}
+
+
+class MazeReferee:
+    def __init__(self, maze: Maze, rules: Rules) -> None:
+        self._maze = maze
+        self._request_limit = rules.request_limit
+        self.path: list[Cell] = [maze.start]
+        self.requests = 0
+
+    def opening(self, reset: bool) -> tuple[Send, ...]:
+        game = (
+            Send(to_board(protocol.MAZE_SIZE, SIZE, SIZE)),
+            Send(to_board(protocol.GOAL, *self._maze.goal)),
+            Send(to_board(protocol.START, *self._maze.start), asks=True),
+        )
+        return (Send(to_board(protocol.RESET), pause=_AFTER_RESET_US), *game) if reset else game
+
+    def on_report(self, report: bytes, now: int) -> Turn | None:
+        command, here = report[0], self.path[-1]
+        if here == self._maze.goal:
+            return Turn() if command == SOLVED else None
+        if command == SOLVED:
+            what = wording.GAVE_UP.format(here=here, moves=self._moves, goal=self._maze.goal)
+            return _lost(Verdict.GAVE_UP, what, wording.GAVE_UP_HINT, here)
+        if command in (MOVE, SENSE):
+            return self._answer((report[1], report[2]), command == MOVE, now)
+        return None
+
+    def on_timer(self, now: int) -> Turn:
+        return Turn()
+
+    @property
+    def _moves(self) -> int:
+        return len(self.path) - 1
+
+    def _answer(self, cell: Cell, moving: bool, now: int) -> Turn:
+        self.requests += 1
+        code = self._maze.code(cell)
+        if code is None:
+            return _lost(Verdict.RIG_ERROR, wording.UNKNOWN_CELL.format(there=cell), None, cell)
+        if moving and code in _ENTERABLE:
+            here = self.path[-1]
+            if distance(here, cell) > 1:
+                what = wording.JUMPED.format(step=self._moves + 1, here=here, there=cell)
+                return _lost(Verdict.ILLEGAL_MOVE, what, wording.JUMPED_HINT, cell)
+            self.path.append(cell)
+            if code is Code.GOAL:
+                what = wording.REACHED.format(moves=self._moves, requests=self.requests)
+                won = Outcome(Verdict.PASSED, Explanation(what))
+                return Turn(_LAST_REPLY[code], now + _WAIT_FOR_SOLVED_US, True, won)
+        if self.requests < self._request_limit:
+            return _REPLY[code]
+        what = wording.STEP_LIMIT.format(limit=self._request_limit)
+        why = Explanation(what, hint=wording.STEP_LIMIT_HINT)
+        return Turn(_LAST_REPLY[code], None, True, Outcome(Verdict.STEP_LIMIT, why, self.path[-1]))
+
+
+def _lost(verdict: Verdict, what: Text, hint: Text | None, cell: Cell) -> Turn:
+    return Turn(answered=True, outcome=Outcome(verdict, Explanation(what, hint=hint), cell))
