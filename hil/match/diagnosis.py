@@ -1,0 +1,107 @@
+"""From the way a game ended to its verdict, and the classic mistake that may lie behind it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from hil.boards.events import Event, Fault, Memory, Overrun, Overwritten, RigFault, Silence
+from hil.games import find_game, game_names
+from hil.games.referee import Outcome
+from hil.language import Text
+from hil.match import faults, wording
+from hil.match.faults import last
+from hil.match.latency import Answer
+from hil.match.recording import FreshTrial, Recording, TextCut
+from hil.verdict import Explanation, Verdict
+
+
+@dataclass(frozen=True)
+class Ending:
+    outcome: Outcome | None
+    """The referee's, if the game got that far."""
+    cut_off_by: Event | None
+    step: int
+    """The one that was being decided."""
+    waited_us: int
+
+    @property
+    def won(self) -> bool:
+        return self.outcome is not None and self.outcome.verdict is Verdict.PASSED
+
+
+def diagnose(
+    recording: Recording, ending: Ending, answers: Sequence[Answer]
+) -> tuple[Verdict, Explanation, tuple[Text, ...]]:
+    """The verdict, its explanation, and any warnings."""
+    verdict, explanation = _verdict(recording, ending)
+    late = any(answer.late for answer in answers)
+    warnings = list(_warnings(recording, ending))
+    if verdict is Verdict.PASSED and late:
+        verdict, explanation = Verdict.TOO_SLOW, faults.explain_lateness(answers, recording)
+    elif late:
+        warnings.append(faults.count_late(answers))
+    if not ending.won and verdict is not Verdict.RIG_ERROR:
+        explanation = _with_likely_cause(explanation, recording)
+    return verdict, explanation, tuple(warnings)
+
+
+def _verdict(recording: Recording, ending: Ending) -> tuple[Verdict, Explanation]:
+    if recording.complete and ending.outcome:
+        return ending.outcome.verdict, ending.outcome.explanation
+    step = ending.step
+    match ending.cut_off_by if recording.complete else None:
+        case Fault() as fault:
+            verdict = Verdict.STACK_OVERFLOW if fault.trap == "stack_overflow" else Verdict.CRASHED
+            return verdict, faults.explain_fault(fault, step, recording)
+        case Silence():
+            return Verdict.HUNG, faults.explain_hang(step, ending.waited_us, recording)
+        case Overrun() as overrun:
+            return Verdict.TOO_SLOW, faults.explain_overrun(overrun, step, recording)
+        case RigFault(reason=reason):
+            return Verdict.RIG_ERROR, Explanation(wording.RIG_FAULT.format(reason=reason))
+        case _:
+            return Verdict.RIG_ERROR, Explanation(wording.INCOMPLETE.format(step=step))
+
+
+def _with_likely_cause(explanation: Explanation, recording: Recording) -> Explanation:
+    """A known mistake says more than the symptom does, so its hint takes the symptom's place."""
+    header = recording.header
+    trial = last(FreshTrial, recording)
+    if header.written_for in game_names() and header.written_for != header.level.game:
+        own, played = find_game(header.written_for), find_game(header.level.game)
+        cause = wording.WRONG_GAME.format(written_for=own.title, played=played.title)
+        hint = wording.WRONG_GAME_HINT.format(name=own.name)
+    elif trial and trial.won:
+        cause, hint = wording.STALE, wording.STALE_HINT
+    elif lost_reports := _overwritten(recording):
+        cause = lost_reports
+        # A sketch that is stuck in a loop loses reports too; then the loop is the cause.
+        looping = explanation.hint is wording.LOOP_HINT
+        hint = wording.LOOP_HINT if looping else wording.OVERWRITTEN_HINT
+    else:
+        return explanation
+    return replace(explanation, hint=hint, details=(*explanation.details, cause))
+
+
+def _overwritten(recording: Recording) -> Text | None:
+    lost = [event.report for event in recording.events if type(event) is Overwritten]
+    if not lost:
+        return None
+    name = find_game(recording.header.level.game).describe(lost[0], from_board=False)
+    return wording.OVERWRITTEN.format(report=name or lost[0][:3].hex(" "), count=len(lost))
+
+
+def _warnings(recording: Recording, ending: Ending) -> Iterator[Text]:
+    if not recording.header.verified:
+        yield wording.UNVERIFIED
+    if margin := faults.thin_margin(last(Memory, recording)):
+        yield margin
+    if ending.won and isinstance(ending.cut_off_by, Fault):
+        fault = faults.explain_fault(ending.cut_off_by, ending.step, recording)
+        place = f" ({fault.where})" if fault.where else ""
+        yield wording.AFTER_THE_END.format(what=fault.what, place=place)
+    if ending.won and (lost_reports := _overwritten(recording)):
+        yield lost_reports
+    if last(TextCut, recording):
+        yield wording.TEXT_CUT

@@ -1,0 +1,121 @@
+"""Explanations of crashes, hangs, slowness and a shortage of RAM, from a recording."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import TypeVar
+
+from hil.boards.events import Event, Fault, Memory, Overrun, Profile, Stuck
+from hil.build.image import RAM_BYTES
+from hil.games import find_game
+from hil.language import Text
+from hil.match import wording
+from hil.match.latency import Answer
+from hil.match.recording import Recording
+from hil.verdict import Explanation
+
+USB_INTERRUPT_BYTES = 160
+_DEEP_RECURSION = 12
+_STEPS_LISTED = 12
+# The compilers' helpers for multiplication, division and floating point.
+_SLOW_ARITHMETIC = re.compile(r"__(u?(mul|div|mod)|\w*[sd]f)")
+
+EventT = TypeVar("EventT", bound=Event)
+
+
+def last(kind: type[EventT], recording: Recording) -> EventT | None:
+    return next((event for event in reversed(recording.events) if type(event) is kind), None)
+
+
+def explain_fault(fault: Fault, step: int, recording: Recording) -> Explanation:
+    if fault.trap != "stack_overflow":
+        trap = wording.TRAPS[fault.trap].format(address=fault.address)
+        what = wording.CRASHED.format(step=step, trap=trap)
+        return Explanation(what, fault.where, wording.TRAP_HINTS[fault.trap])
+    recursive = fault.depth >= _DEEP_RECURSION
+    hint = wording.RECURSION_HINT.format(depth=fault.depth) if recursive else wording.ARRAYS_HINT
+    what = wording.STACK_OVERFLOW.format(step=step)
+    return Explanation(what, fault.where, hint, _ram_budget(last(Memory, recording)))
+
+
+def explain_hang(step: int, waited_us: int, recording: Recording) -> Explanation:
+    game = find_game(recording.header.level.game)
+    what = wording.HUNG.format(step=step, seconds=waited_us / 1e6)
+    stuck = last(Stuck, recording)
+    if stuck is None:
+        return Explanation(what, hint=game.silence_hint)
+    if not stuck.attached:
+        hint = wording.NOT_ATTACHED_HINT.format(header=game.header.removesuffix(".h"))
+        return Explanation(what, stuck.where, hint, (wording.NOT_ATTACHED,))
+    if stuck.listening:
+        return Explanation(what, stuck.where, game.silence_hint, (wording.LISTENING,))
+    return Explanation(what, stuck.where, wording.LOOP_HINT)
+
+
+def worst(answers: Sequence[Answer]) -> Answer:
+    """The late answer that a report names: the first of those farthest over budget."""
+    return max((a for a in answers if a.late), key=lambda answer: answer.latency - answer.budget)
+
+
+def explain_lateness(answers: Sequence[Answer], recording: Recording) -> Explanation:
+    named = worst(answers)
+    form = wording.LATE if named.answered else wording.MISSED
+    what = form.format(step=named.step, took=named.latency / 1000, budget=named.budget / 1000)
+    return _with_profile(what, recording, count_late(answers), wording.LATE_IS_STRICTER)
+
+
+def explain_overrun(overrun: Overrun, step: int, recording: Recording) -> Explanation:
+    what = wording.OVERRUN[overrun.of].format(step=step, limit=overrun.limit_s)
+    return _with_profile(what, recording)
+
+
+def count_late(answers: Sequence[Answer]) -> Text:
+    late = [answer for answer in answers if answer.late]
+    steps = [str(step) for step in sorted({answer.step for answer in late})]
+    listed = ", ".join(steps[:_STEPS_LISTED]) + (", ..." if steps[_STEPS_LISTED:] else "")
+    return wording.LATE_COUNT.format(late=len(late), answers=len(answers), steps=listed)
+
+
+def thin_margin(memory: Memory | None) -> Text | None:
+    left = _ram_left(memory)
+    if left is None or not 0 <= left < USB_INTERRUPT_BYTES:
+        return None
+    return wording.THIN_MARGIN.format(left=left, needed=USB_INTERRUPT_BYTES)
+
+
+def _with_profile(what: Text, recording: Recording, *notes: Text) -> Explanation:
+    profile = last(Profile, recording)
+    if not profile or not profile.spent:
+        return Explanation(what, hint=wording.SLOW_HINT, details=notes)
+    busiest = profile.spent[0]
+    rows = [
+        (wording.TIME_IN_CALL if spent.inside else wording.TIME_IN).format(
+            ms=spent.us / 1000, where=spent.where, inside=spent.inside
+        )
+        for spent in profile.spent
+        if 20 * spent.us >= busiest.us
+    ]
+    hint = wording.SLOW_HINT
+    if busiest.inside in ("delay", "delayMicroseconds"):
+        hint = wording.DELAY_HINT
+    elif _SLOW_ARITHMETIC.match(busiest.inside or ""):
+        hint = wording.SLOW_ARITHMETIC_HINT
+    return Explanation(what, busiest.where, hint, (*rows, *notes))
+
+
+def _ram_left(memory: Memory | None) -> int | None:
+    if memory is None or memory.static_ram is None or memory.peak_stack is None:
+        return None
+    return RAM_BYTES - memory.static_ram - memory.heap - memory.peak_stack
+
+
+def _ram_budget(memory: Memory | None) -> tuple[Text, ...]:
+    left = _ram_left(memory)
+    if memory is None or left is None:
+        return ()
+    budget = wording.RAM_BUDGET.format(
+        variables=memory.static_ram, heap=memory.heap, stack=memory.peak_stack, left=left
+    )
+    names = ", ".join(f"{variable.name} {variable.size:,} B" for variable in memory.variables[:5])
+    return (budget, wording.LARGEST.format(names=names)) if names else (budget,)

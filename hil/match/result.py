@@ -1,0 +1,176 @@
+"""What was concluded about one game."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from hil.boards.events import Event, Memory
+from hil.errors import RigError
+from hil.games import find_game
+from hil.games.game import Game, Level, Score
+from hil.games.grid import Cell
+from hil.language import Lang, Text
+from hil.match import oracle
+from hil.match.debug_text import DebugLine, debug_lines
+from hil.match.latency import Answer, Latency
+from hil.match.recording import Header, Recording
+from hil.verdict import Explanation, Verdict
+
+
+class SketchFailedError(AssertionError):
+    """A game that the sketch did not pass, through its own fault."""
+
+    def __init__(self, result: Result, explanation: Explanation | None = None) -> None:
+        self.result = result
+        self.explanation = explanation or result.explanation
+        super().__init__(self.explanation.what.en)
+
+
+_INEFFICIENT = Text(
+    "Efficiency was {score:.2f}, and {least:.2f} was asked for: {steps} steps where {best} would "
+    "do, with {requests} requests.",
+    "効率は {score:.2f} で、求められた {least:.2f} に届きません"
+    " (最短 {best} 歩のところ {steps} 歩、要求 {requests} 回)。",
+)
+_INEFFICIENT_HINT = Text(
+    "Find the way with sense() before you move, and look first at the cells nearer the goal.",
+    "動く前に sense() で道を調べ、ゴールに近いマスから先に調べましょう。",
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    header: Header = field(repr=False)
+    verdict: Verdict
+    explanation: Explanation = field(repr=False)
+    warnings: tuple[Text, ...] = field(default=(), repr=False)
+    recording: Recording | None = field(default=None, repr=False)
+    """None if no game took place."""
+    won: bool = False
+    """The goal was reached or the level survived, in time or not."""
+    path: tuple[Cell, ...] = field(default=(), repr=False)
+    marked: Cell | None = field(default=None, repr=False)
+    requests: int = 0
+    answers: tuple[Answer, ...] = field(default=(), repr=False)
+    event_steps: tuple[int, ...] = field(default=(), repr=False)
+    """For each event of the recording, the steps made by then."""
+
+    @property
+    def level(self) -> Level:
+        return self.header.level
+
+    @property
+    def game(self) -> Game[Any]:
+        return find_game(self.level.game)
+
+    @property
+    def passed(self) -> bool:
+        return self.verdict is Verdict.PASSED
+
+    @property
+    def steps(self) -> int:
+        return max(0, len(self.path) - 1)
+
+    @property
+    def best_steps(self) -> int | None:
+        return self.game.best_steps(self.level)
+
+    @property
+    def winnable(self) -> bool | None:
+        return self.won or oracle.winnable(self.level)
+
+    @cached_property
+    def score(self) -> Score:
+        return self.game.score(self.level, self.path, self.requests, self.won)
+
+    @cached_property
+    def latency(self) -> Latency | None:
+        return Latency.of(self.answers)
+
+    @property
+    def late_answers(self) -> list[Answer]:
+        return [answer for answer in self.answers if answer.late]
+
+    @property
+    def timeline(self) -> list[tuple[Event, int]]:
+        """Each event, with the steps made by then."""
+        events = self.recording.events if self.recording else ()
+        return list(zip(events, self.event_steps, strict=True))
+
+    @property
+    def board_time_ms(self) -> float:
+        events = self.recording.events if self.recording else ()
+        return events[-1].t / 1000 if events else 0
+
+    @property
+    def memory(self) -> Memory | None:
+        events = self.recording.events if self.recording else ()
+        return next((event for event in reversed(events) if isinstance(event, Memory)), None)
+
+    @cached_property
+    def debug(self) -> list[DebugLine]:
+        return debug_lines(self.timeline)
+
+    def assert_passed(self) -> None:
+        __tracebackhide__ = True
+        if self.verdict is Verdict.RIG_ERROR:
+            raise RigError(self.explanation.what.en)
+        if not self.passed:
+            raise SketchFailedError(self)
+
+    def assert_won(self) -> None:
+        """Like `assert_passed`, but late answers are let through."""
+        __tracebackhide__ = True
+        if not self.won:
+            self.assert_passed()
+
+    def assert_efficient(self, least: float) -> None:
+        __tracebackhide__ = True
+        self.assert_won()
+        score = self.score.efficiency
+        if score is not None and score < least:
+            figures = {"steps": self.steps, "best": self.best_steps, "requests": self.requests}
+            what = _INEFFICIENT.format(score=score, least=least, **figures)
+            raise SketchFailedError(self, Explanation(what, hint=_INEFFICIENT_HINT))
+
+    def summary(self, lang: Lang = "en") -> dict[str, Any]:
+        """The figures as plain data: what `--json` prints."""
+        header, latency, memory = self.header, self.latency, self.memory
+        where = self.explanation.where
+        return {
+            "game": self.level.game,
+            "seed": self.level.seed,
+            "level": self.level.number,
+            "name": self.level.name,
+            "firmware": header.firmware,
+            "board": header.board,
+            "toolchain": header.toolchain,
+            "image_verified": header.verified,
+            "verdict": self.verdict.value,
+            "message": self.explanation.say(lang),
+            "where": where and {"file": where.file, "line": where.line, "function": where.function},
+            "warnings": [warning.say(lang) for warning in self.warnings],
+            "won": self.won,
+            "steps": self.steps,
+            "best_steps": self.best_steps,
+            "requests": self.requests,
+            "winnable": self.winnable,
+            "completion": self.score.completion,
+            "efficiency": self.score.efficiency,
+            "latency_ms": {
+                figure: latency and getattr(latency, figure)
+                for figure in ("first", "median", "p99", "max")
+            },
+            "budget_ms": header.rules.budget_ms,
+            "first_budget_ms": header.rules.first_budget_ms,
+            "answers": len(self.answers),
+            "late_answers": len(late := self.late_answers),
+            "late_steps": sorted({answer.step for answer in late}),
+            "board_time_ms": self.board_time_ms,
+            "memory": {
+                figure: memory and getattr(memory, figure)
+                for figure in ("flash", "static_ram", "heap", "peak_stack")
+            },
+        }

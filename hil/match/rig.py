@@ -1,0 +1,81 @@
+"""The library's front door: settings in, results out."""
+
+from __future__ import annotations
+
+from functools import partial
+from pathlib import Path
+from typing import Self
+from weakref import WeakKeyDictionary
+
+from hil.boards.choose import open_bench
+from hil.build.image import Image
+from hil.errors import BuildError, RigError, UsageError
+from hil.games.game import Level
+from hil.games.referee import Rules
+from hil.match.firmware import Firmware
+from hil.match.result import Result
+from hil.match.session import Session, Sink
+from hil.settings import Settings, load_settings
+
+
+class Rig:
+    """A bench and the firmware to test on it. Close it, or use it in a `with`."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.rules = Rules(
+            settings.budget, settings.first_budget, settings.request_limit, settings.pace == "page"
+        )
+        self.bench = open_bench(settings)
+        self.chosen = Firmware.load(settings.firmware) if settings.firmware else None
+        self._references: dict[str, Firmware] = {}
+        self._builds: WeakKeyDictionary[Firmware, Image | BuildError | RigError]
+        self._builds = WeakKeyDictionary()
+        source = self.chosen and self.chosen.source
+        if isinstance(source, Image) and source.target != self.bench.kind:
+            raise UsageError(
+                f"{settings.firmware} is an image for a USB board; "
+                "the virtual board needs the sketch's source"
+            )
+
+    @classmethod
+    def open(cls, firmware: Path | str | None = None, **settings: object) -> Self:
+        """Takes any setting by its name, over the environment and `hil.toml`."""
+        return cls(load_settings({"firmware": firmware, **settings}, prefix=""))
+
+    def firmware(self, game: str) -> Firmware:
+        """The user's firmware, or else that game's reference."""
+        if not self.chosen and game not in self._references:
+            self._references[game] = Firmware.reference(game)
+        return self.chosen or self._references[game]
+
+    def image(self, firmware: Firmware) -> Image:
+        """Builds once, and fails the same way ever after: BuildError or RigError."""
+        if isinstance(firmware.source, Image):
+            return firmware.source
+        if firmware not in self._builds:
+            try:
+                self._builds[firmware] = self.bench.build(firmware.source)
+            except (BuildError, RigError) as error:
+                self._builds[firmware] = error
+        built = self._builds[firmware]
+        if isinstance(built, Exception):
+            raise built.with_traceback(None)
+        return built
+
+    def session(self, firmware: Firmware) -> Session:
+        """For several games with no reboot between them."""
+        return Session(self.bench, firmware, partial(self.image, firmware), self.rules)
+
+    def play(self, level: Level, *, sink: Sink | None = None) -> Result:
+        """One game on a freshly started board."""
+        return self.session(self.firmware(level.game)).play(level, sink=sink)
+
+    def close(self) -> None:
+        self.bench.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
