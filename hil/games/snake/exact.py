@@ -26,10 +26,10 @@ def decide(position: Position, work: Work) -> bytes | None:
     cover = _Cover(position)
     while (found := cover.find(work)) is not None:
         path, loops = found
-        for loop in loops:
-            cover.forbid(set(loop))
-        for loop in _splice(position, path, loops):
-            cover.forbid(set(loop))
+        stranded = _stranded(position, path, loops)
+        loops = _splice(position, path, loops)
+        for squares in dict.fromkeys(stranded + _stranded(position, path, loops)):
+            cover.forbid(squares)
         if won := search(position, work.take_moves(_POLISH_MOVES), bytes(path)):
             return won
     return None
@@ -63,17 +63,17 @@ class _Cover:
             needed = (position.steps + 1 + (colour == COLOUR[head])) // 2
             model.add(sum(self._used[s] for s in links if COLOUR[s] == colour) >= needed)
 
-    def forbid(self, loop: set[int]) -> None:
+    def forbid(self, squares: frozenset[int]) -> None:
         """If any of these squares is used, the path comes in, and then leaves or ends there."""
-        crossings = [self._last[square] for square in loop] + [
+        crossings = [self._last[square] for square in squares] + [
             self._joined[square, near]
-            for square in loop
+            for square in squares
             for near in self._position.links[square]
-            if near not in loop
+            if near not in squares
         ]
         visited = self._model.new_bool_var("")
         self._model.add(sum(crossings) >= 2 * visited)
-        for square in loop:
+        for square in squares:
             self._model.add_implication(self._used[square], visited)
 
     def find(self, work: Work) -> tuple[list[int], list[list[int]]] | None:
@@ -115,6 +115,23 @@ def _follow(chosen: dict[int, list[int]], first: int) -> list[int]:
     while onward := [near for near in chosen.pop(walk[-1]) if near in chosen]:
         walk.append(onward[0])
     return walk
+
+
+def _stranded(position: Position, path: list[int], loops: list[list[int]]) -> list[frozenset[int]]:
+    """Each loop, and the whole area around it that the path leaves out.
+
+    Forbidding the loop alone would only bring it back in a slightly different shape.
+    """
+    areas = []
+    for loop in loops:
+        seen = {*path, *loop}
+        area = list(loop)
+        for square in area:
+            fresh = [near for near in position.links[square] if near not in seen]
+            seen.update(fresh)
+            area += fresh
+        areas += [frozenset(loop), frozenset(area)]
+    return areas
 
 
 def _splice(position: Position, path: list[int], loops: list[list[int]]) -> list[list[int]]:

@@ -3,7 +3,7 @@
 It keeps one path and lets its far end wander. The end takes any free square next to it. Otherwise
 it joins a neighbour that is already on the path, and the stretch after that neighbour is walked
 backwards, which gives the same squares a new end. Now and then it gives a square up, to get out
-of a pocket.
+of a pocket. A path that stops growing is cut somewhere and grown again.
 """
 
 from __future__ import annotations
@@ -12,7 +12,8 @@ from random import Random
 
 from hil.games.snake.position import Position
 
-_RETREAT_CHANCE = 0.02
+_RETREAT_CHANCE = 0.3
+_PATIENCE = 4_000
 
 
 def search(position: Position, moves: int, beginning: bytes = b"") -> bytes | None:
@@ -20,9 +21,15 @@ def search(position: Position, moves: int, beginning: bytes = b"") -> bytes | No
     links, steps = position.links, position.steps
     path = bytearray(beginning or [position.head])
     chance = Random(0).random
-    for _ in range(moves):
-        if len(path) > steps:
-            break
+    longest = grew_at = 0
+    for move in range(moves):
+        if len(path) > longest:
+            longest, grew_at = len(path), move
+            if longest > steps:
+                break
+        elif move - grew_at > _PATIENCE:
+            del path[1 + int(chance() * len(path)) :]
+            longest = 0
         around = links[path[-1]]
         near = around[int(chance() * len(around))]
         joint = path.find(near)
