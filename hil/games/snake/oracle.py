@@ -4,14 +4,17 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import lru_cache
 from itertools import pairwise
 
-from hil.errors import RigError
+from hil.errors import RigError, UsageError
+from hil.games.dice import Dice
 from hil.games.game import FatalStep, Solution
 from hil.games.grid import Cell
 from hil.games.referee import Rules
 from hil.games.snake.bounds import most_steps
-from hil.games.snake.field import Field
+from hil.games.snake.level import Field
 from hil.games.snake.position import Position
 from hil.games.snake.protocol import DIR
 from hil.games.snake.referee import SnakeReferee
@@ -21,6 +24,8 @@ from hil.games.snake.work import OutOfWorkError, Work
 from hil.verdict import Verdict
 
 _QUICK_MOVES = 100_000
+_MOST_DEALS = 200
+_WORK_PER_DEAL = 10.0
 
 
 def solve(field: Field, work: float) -> Solution:
@@ -31,6 +36,18 @@ def solve(field: Field, work: float) -> Solution:
     return Solution(True, _refereed(field, path)) if path else Solution(False)
 
 
+@lru_cache(maxsize=1024)
+def winnable_field(seed: int, level: int = 1) -> Field:
+    """The page's level for `seed` if it can be won, else for the first later draw that can."""
+    redraws = Dice(seed)
+    for _ in range(_MOST_DEALS):
+        field = Field.from_seed(seed, level)
+        if solve(field, _WORK_PER_DEAL).winnable:
+            return field
+        seed = redraws.pick(2**32)
+    raise UsageError(f"none of {_MOST_DEALS} deals of level {level} can be won; choose a lower one")
+
+
 def fatal_step(field: Field, path: Sequence[Cell], work: float) -> FatalStep | None:
     """None if the game was won, or if no way to win it is known.
 
@@ -39,22 +56,26 @@ def fatal_step(field: Field, path: Sequence[Cell], work: float) -> FatalStep | N
     if len(path) > field.target:
         return None
     allowance = Work(work)
-    # The game was lost after `lost` steps, and `rescue` shows that it was open after `alive`.
-    lost = bisect_left(range(len(path)), True, key=lambda n: _hopeless(field, path[: n + 1]))
-    alive, rescue = -1, None
-    # The bound is seldom more than a step late, so look just before it, then ever further back.
-    stride = 1
     try:
+        rescue = _finish(field, path[:1], allowance)
+    except OutOfWorkError:
+        return None
+    if rescue is None:
+        return None
+    # `rescue` shows that the game was open after `alive` steps, and it was lost after `lost`.
+    alive = _steps_shared(path, rescue)
+    lost = bisect_left(
+        range(len(path)), True, alive + 1, key=lambda n: _hopeless(field, path[: n + 1])
+    )
+    # The bound is seldom late, so look just before it, and then ever further back.
+    stride = 1
+    with suppress(OutOfWorkError):
         while lost - alive > 1:
             steps = max(lost - stride, (alive + lost) // 2)
             if found := _finish(field, path[: steps + 1], allowance):
                 alive, rescue = _steps_shared(path, found), found
             else:
                 lost, stride = steps, 2 * stride
-    except OutOfWorkError:
-        pass
-    if rescue is None:
-        return None
     return FatalStep(lost, _refereed(field, rescue), exact=lost - alive == 1)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from hil.games.grid import Cell
-from hil.games.snake.field import Field
+from hil.games.snake.level import Field
 from hil.games.snake.squares import ADJACENT, SQUARE_OF
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from hil.games.grid import Cell, neighbours
 from hil.games.referee import Outcome, Rules, Send, Turn
 from hil.games.snake import wording
-from hil.games.snake.field import Field
+from hil.games.snake.level import Field
 from hil.games.snake.protocol import (
     DIR,
     HEADINGS,

@@ -38,7 +38,7 @@ class Field(Level, frozen=True, kw_only=True):
     def from_seed(cls, seed: int, level: int = 1) -> Field:
         """The level that the page deals after `level - 1` wins in a row. It may be unwinnable."""
         if not 1 <= level <= LAST_LEVEL:
-            raise UsageError(f"snake levels go from 1 to {LAST_LEVEL}, not {level}")
+            raise UsageError(f"a snake level is a number from 1 to {LAST_LEVEL}, not {level}")
         dealt = deal(seed, level)
         target = page_target(len(dealt.rocks))
         return cls(seed=seed, number=level, start=dealt.start, rocks=dealt.rocks, target=target)
@@ -49,25 +49,16 @@ class Field(Level, frozen=True, kw_only=True):
 
         Without a `target` it has the one that the page sets for as many rocks.
         """
-        rows = read_drawing(text, Tile.OPEN + Tile.BLOCKED + _START)
-        # No report tells a sketch the field's size, so there is only the one.
-        if len(rows) != SIZE:
-            raise UsageError(f"a snake field has {SIZE} rows, and this one has {len(rows)}")
-        for number, row in enumerate(rows, 1):
-            if len(row) != SIZE:
-                raise UsageError(f"row {number} has {len(row)} cells instead of {SIZE}")
-        drawn = dict(zip(CELLS, "".join(rows), strict=True))
-        starts = [cell for cell, symbol in drawn.items() if symbol == _START]
-        if len(starts) != 1:
-            raise UsageError(f"a snake field has one start, S, and this one has {len(starts)}")
-        rocks = tuple(cell for cell, symbol in drawn.items() if symbol == Tile.BLOCKED)
-        target = page_target(len(rocks)) if target is None else target
         try:
-            field = cls(name=name, start=starts[0], rocks=rocks, target=target)
-        except ValueError as problem:
-            raise UsageError(str(problem)) from None
-        if (room := len(CELLS) - len(rocks) - 1) < target:
-            raise UsageError(f"{room} free cells are too few for {target} steps; lower the target")
+            start, rocks = _parse(read_drawing(text, Tile.OPEN + Tile.BLOCKED + _START))
+            target = page_target(len(rocks)) if target is None else target
+            field = cls(name=name, start=start, rocks=rocks, target=target)
+            if (room := len(CELLS) - len(rocks) - 1) < target:
+                raise ValueError(
+                    f"{room} free cells cannot hold {target} steps; give a lower target"
+                )
+        except (ValueError, UsageError) as problem:
+            raise UsageError(f"field {name!r}: {problem}") from None
         return field
 
     def picture(self) -> Picture:
@@ -77,3 +68,20 @@ class Field(Level, frozen=True, kw_only=True):
             for y in range(SIZE)
         )
         return Picture(tuple(rows), self.start)
+
+
+def _parse(rows: list[str]) -> tuple[Cell, tuple[Cell, ...]]:
+    """The start and the rocks."""
+    # No report tells a sketch the field's size, so there is only the one.
+    for number, row in enumerate(rows, 1):
+        if len(row) != SIZE:
+            raise ValueError(
+                f"row {number} has {len(row)} cells, not {SIZE}; draw a free cell as '.'"
+            )
+    if len(rows) != SIZE:
+        raise ValueError(f"it has {len(rows)} rows, not {SIZE}")
+    drawn = dict(zip(CELLS, "".join(rows), strict=True))
+    starts = [cell for cell in CELLS if drawn[cell] == _START]
+    if len(starts) != 1:
+        raise ValueError(f"it needs one S, and has {len(starts)}")
+    return starts[0], tuple(cell for cell in CELLS if drawn[cell] == Tile.BLOCKED)
