@@ -1,1 +1,47 @@
-"""Hardware-in-the-loop tests and grading for UIAPduino sketches."""
+"""Hardware-in-the-loop tests and grading for UIAPduino sketches.
+
+The names here are the supported API; docs/api.md describes them. Each is imported on first use,
+because pytest loads this package into every run on the machine.
+"""
+
+import importlib
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from hil.errors import HilError, RigError, UsageError
+    from hil.games.maze import Maze
+    from hil.games.snake import Field
+    from hil.match.oracle import winnable
+    from hil.match.result import Result
+    from hil.match.rig import Rig
+    from hil.verdict import Verdict
+
+__all__ = [
+    "Field",
+    "HilError",
+    "Maze",
+    "Result",
+    "Rig",
+    "RigError",
+    "UsageError",
+    "Verdict",
+    "winnable",
+]
+
+_MODULES = {
+    "Field": "hil.games.snake",
+    "HilError": "hil.errors",
+    "Maze": "hil.games.maze",
+    "Result": "hil.match.result",
+    "Rig": "hil.match.rig",
+    "RigError": "hil.errors",
+    "UsageError": "hil.errors",
+    "Verdict": "hil.verdict",
+    "winnable": "hil.match.oracle",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'hil' has no attribute {name!r}")
+    return getattr(importlib.import_module(_MODULES[name]), name)

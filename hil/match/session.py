@@ -85,7 +85,9 @@ class Session:
                 # The host may have been the slow one. Lateness stands only if it comes again.
                 result = self._second_attempt(result, header, sink)
         except BuildError as error:
-            return Result(header=header, verdict=Verdict.BUILD_FAILED, explanation=error.explanation)
+            return Result(
+                header=header, verdict=Verdict.BUILD_FAILED, explanation=error.explanation
+            )
         except RigError as error:
             why = Explanation(wording.RIG_FAULT.format(reason=error))
             return Result(header=header, verdict=Verdict.RIG_ERROR, explanation=why)

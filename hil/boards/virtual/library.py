@@ -25,7 +25,14 @@ def compiler_arguments(system: str) -> list[str]:
     includes = f"-I{shipped('firmware') / 'runtime'}"
     sources = map(str, sorted(SOURCES.glob("*.c")))
     # A cache in a home folder may be shared by computers with different processors.
-    tuning = ["-O2", "-mcpu=baseline", "-s", "-ffreestanding", "-fno-stack-protector"]
+    tuning = [
+        "-O2",
+        "-mcpu=baseline",
+        "-s",
+        "-fvisibility=hidden",
+        "-ffreestanding",
+        "-fno-stack-protector",
+    ]
     return ["-shared", "-fPIC", *tuning, *bare, includes, *sources]
 
 

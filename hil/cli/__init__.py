@@ -1,0 +1,82 @@
+"""The `hil` command: thin, over the library."""
+
+from __future__ import annotations
+
+import importlib
+import io
+import sys
+from typing import NoReturn
+
+import click
+
+from hil.errors import BuildError, RigError, UsageError
+
+EXIT_FAILED, EXIT_USAGE, EXIT_RIG = 1, 2, 3
+_EXIT_INTERRUPTED = 130
+
+# Each is a module here. The summaries are repeated so that `hil --help` imports none of them.
+_COMMANDS = {
+    "run": "Play a game against a sketch, and show how it went.",
+    "check": "Grade your own sketch, and see the first thing to fix.",
+    "grade": "Grade a whole class.",
+    "replay": "Judge a recording again, watch it, or compare a sketch with it.",
+    "flash": "Load a sketch onto a USB board.",
+    "doctor": "Check toolchains, boards and permissions.",
+    "init": "Start a folder of scenarios, rubric and settings to edit.",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f"{__name__}.{cmd_name}").command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(_COMMANDS.items()))
+
+
+@click.group("hil", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="uiap-hil")
+def commands() -> None:
+    """Test and grade UIAPduino sketches, on a virtual board or over USB.
+
+    Exit status: 0 all passed, 1 a sketch failed, 2 bad usage or input, 3 a fault of the rig.
+    """
+
+
+def main() -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        # A CP932 console cannot show every character that a sketch or a file name may hold.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        status = commands.main(prog_name="hil", standalone_mode=False)
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        status = EXIT_USAGE
+    except click.ClickException as error:
+        status = _complain(" ".join(error.format_message().split()), EXIT_USAGE)
+    except click.Abort:
+        status = _complain("interrupted", _EXIT_INTERRUPTED)
+    except UsageError as error:
+        status = _complain(error, EXIT_USAGE)
+    except BuildError as error:
+        status = _complain(error, EXIT_FAILED)
+    except (RigError, OSError) as error:
+        status = _complain(error, EXIT_RIG)
+    except Exception:
+        # Python's own status for this is 1, which would blame the sketch.
+        sys.excepthook(*sys.exc_info())
+        status = EXIT_RIG
+    sys.exit(status)
+
+
+def _complain(problem: object, status: int) -> int:
+    click.echo(f"hil: {problem}", err=True)
+    return status

@@ -1,0 +1,52 @@
+"""What the commands share: settings as options, the console, and the exit status."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import click
+from rich.console import Console
+
+from hil.cli import EXIT_FAILED, EXIT_RIG
+from hil.settings import OPTIONS, load_settings
+from hil.verdict import Verdict
+
+Command = Callable[..., Any]
+
+
+def with_settings(*names: str) -> Callable[[Command], Command]:
+    """Offer these settings as options, and pass the command one `settings` instead.
+
+    An argument of the command's own that is named `firmware` is taken as that setting too.
+    """
+
+    def decorate(function: Command) -> Command:
+        @functools.wraps(function)
+        def command(**arguments: Any) -> Any:
+            given = {name: arguments.pop(f"setting_{name}") for name in names}
+            if (firmware := arguments.pop("firmware", None)) is not None:
+                if given.get("firmware") is not None:
+                    raise click.UsageError("give the firmware once")
+                given["firmware"] = firmware
+            return function(settings=load_settings(given), **arguments)
+
+        for name in reversed(names):
+            flag, option = "--" + name.replace("_", "-"), OPTIONS[name]
+            click.option(flag, f"setting_{name}", metavar=option.metavar, help=option.help)(command)
+        return command
+
+    return decorate
+
+
+def plain_console(*, stderr: bool = False) -> Console:
+    """Colour only on a terminal and without NO_COLOR. Strings are printed as they are."""
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, soft_wrap=True)
+
+
+def exit_status(verdicts: Iterable[Verdict]) -> int:
+    seen = set(verdicts)
+    if Verdict.RIG_ERROR in seen:
+        return EXIT_RIG
+    return EXIT_FAILED if seen - {Verdict.PASSED} else 0

@@ -1,0 +1,43 @@
+"""Still pictures of a game: the level with the path taken, and the latency chart."""
+
+from __future__ import annotations
+
+from functools import cache
+
+import jinja2
+
+from hil.games.grid import Tile
+from hil.match import oracle
+from hil.match.result import Result
+from hil.reports.marks import Mark, marks
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    loader = jinja2.PackageLoader("hil.reports")
+    return jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
+
+
+def picture_svg(result: Result) -> str:
+    picture = result.game.picture(result.level)
+    return (
+        _templates()
+        .get_template("picture.svg")
+        .render(
+            rows=picture.rows,
+            path=result.path,
+            # Only a game with a goal has one best path worth comparing against.
+            best=oracle.solve(result.level).path if picture.goal else (),
+            marks={cell: mark for cell, mark in marks(result).items() if isinstance(mark, Mark)},
+            Tile=Tile,
+            Mark=Mark,
+        )
+    )
+
+
+def latency_svg(result: Result) -> str:
+    """The first answer is left to the caption: its budget is on another scale."""
+    rules, (first, *answers) = result.header.rules, result.answers
+    top_ms = 1.1 * max([rules.budget_ms, *(answer.latency / 1000 for answer in answers)])
+    template = _templates().get_template("latency.svg")
+    return template.render(first=first, answers=answers, rules=rules, top_ms=top_ms)
