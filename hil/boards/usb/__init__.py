@@ -1,0 +1,1 @@
+"""Real boards on USB: finding, flashing, restarting and talking to them."""

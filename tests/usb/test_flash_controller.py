@@ -1,0 +1,91 @@
+"""The flasher's tests demand no violations. These show that the model would notice one."""
+
+import pytest
+
+from hil.boards.virtual.bootloader import Phase, VirtualBootloader
+from hil.boards.virtual.chip import FLASH_BASE, Chip
+from hil.boards.virtual.flash_controller import FlashController
+
+KEYR, OBKEYR, STATR, CTLR, ADDR, MODEKEYR = (
+    0x4002_2000 + offset for offset in (0x04, 0x08, 0x0C, 0x10, 0x14, 0x24)
+)
+KEY1, KEY2 = 0x4567_0123, 0xCDEF_89AB
+WAIT = None
+
+UNLOCK = [(KEYR, KEY1), (KEYR, KEY2), (MODEKEYR, KEY1), (MODEKEYR, KEY2)]
+ERASE = [(CTLR, 0x20000), (ADDR, FLASH_BASE), (CTLR, 0x20040), WAIT]
+BEGIN = [(CTLR, 0x10000), (CTLR, 0x90000), WAIT, (ADDR, FLASH_BASE)]
+LOAD = [(FLASH_BASE, 0x3333_3333), (CTLR, 0x50000), WAIT]
+PROGRAM = [(CTLR, 0x10040), WAIT]
+
+
+def perform(steps):
+    chip = Chip(b"\x0f" * 64)
+    controller = FlashController(chip)
+    for step in steps:
+        if step is WAIT:
+            while controller.access(STATR, 4, None) & 1:
+                pass
+        else:
+            controller.access(step[0], 4, step[1])
+    return controller, bytes(chip.state.flash[:5])
+
+
+def test_the_sequence_of_the_manual_writes_a_page():
+    controller, flash = perform(UNLOCK + ERASE + BEGIN + LOAD + PROGRAM)
+    assert (controller.violations, flash) == ([], b"3333\xff")
+
+
+def test_programming_without_an_erase_only_clears_bits():
+    controller, flash = perform(UNLOCK + BEGIN + LOAD + PROGRAM)
+    assert flash == b"\3\3\3\3\x0f"
+    assert "not erased" in controller.violations[0]
+
+
+@pytest.mark.parametrize(
+    ("steps", "violation"),
+    [
+        (ERASE, "while locked"),
+        (UNLOCK[:2] + ERASE, "while locked"),
+        ([*UNLOCK, (CTLR, 0x80), *ERASE], "while locked"),
+        ([(KEYR, KEY2), *UNLOCK, *ERASE], "wrong key"),
+        (UNLOCK + UNLOCK + ERASE, "wrong key"),
+        (UNLOCK[2:] + UNLOCK[:2] + ERASE, "wrong key"),
+        (UNLOCK + ERASE[1:], "before its mode"),
+        (UNLOCK + BEGIN[:2] + LOAD, "while busy"),
+        (UNLOCK + LOAD[:1], "did not expect"),
+        (UNLOCK + BEGIN + LOAD[:1] + LOAD[:1], "did not expect"),
+        (UNLOCK + BEGIN[:1] + LOAD, "no buffer reset"),
+        ([*UNLOCK, (CTLR, 0x20000), (ADDR, 0x1FFF_F000), (CTLR, 0x20040)], "not a page"),
+        ([(OBKEYR, KEY1)], "OBKEYR"),
+    ],
+)
+def test_a_breach_of_the_manual_is_listed_and_changes_nothing(steps, violation):
+    controller, flash = perform(steps)
+    assert violation in controller.violations[0]
+    assert flash == b"\x0f" * 5
+
+
+def frame(code):
+    return b"\xaa\0\0\0" + bytes.fromhex(code).ljust(120, b"\0") + bytes.fromhex("cdab3412")
+
+
+@pytest.mark.parametrize(
+    ("code", "violation"),
+    [("0144 8280", "s0, s1"), ("88c1 8280", "countdown"), ("0000", "illegal_instruction")],
+    ids=["li s0, 0", "sw a0, 0(a1)", "zeros"],
+)
+def test_the_bootloader_notices_a_routine_that_misbehaves(code, violation):
+    bootloader = VirtualBootloader()
+    bootloader.store(frame(code))
+    bootloader.run(100)
+    assert violation in bootloader.violations[0]
+
+
+def test_the_bootloader_notices_a_frame_that_lands_on_running_code():
+    bootloader = VirtualBootloader()
+    bootloader.store(frame("01a0"))
+    bootloader.run(100)
+    assert bootloader.phase is Phase.RUNNING
+    bootloader.store(frame("8280"))
+    assert "overwritten" in bootloader.violations[0]
