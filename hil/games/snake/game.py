@@ -38,7 +38,7 @@ class SnakeGame(Game[Field]):
         return level.target
 
     def score(self, level: Field, path: Sequence[Cell], requests: int, won: bool) -> Score:
-        return Score(completion=(len(path) - 1) / level.target)
+        return Score(completion=len(path[1:]) / level.target)
 
     def picture(self, level: Field) -> Picture:
         return level.picture()
