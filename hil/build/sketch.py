@@ -80,6 +80,11 @@ def is_source(name: str) -> bool:
     return name.lower().endswith(SOURCE_SUFFIXES)
 
 
+def is_compiled(name: str) -> bool:
+    """Whether the IDE compiles this file on its own: it does so beside the tabs and in `src`."""
+    return name.lower().endswith(CODE_SUFFIXES) and ("/" not in name or name.startswith("src/"))
+
+
 def supplied_headers(sketch: Sketch) -> dict[str, bytes]:
     """Our game headers, but for those of which the sketch has its own."""
     own = {name.lower() for name in sketch.files}

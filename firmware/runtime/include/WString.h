@@ -1,0 +1,131 @@
+#pragma once
+
+#include <stdlib.h>
+#include <string.h>
+
+class __FlashStringHelper;
+#define F(text) (reinterpret_cast<const __FlashStringHelper*>(text))
+
+class String {
+public:
+    String() {}
+    String(const char* text) { concat(text); }
+    String(const __FlashStringHelper* text) { concat(text); }
+    String(const String& other) { concat(other); }
+    String(String&& other) : text_(other.text_), capacity_(other.capacity_), length_(other.length_) {
+        other.text_ = nullptr;
+        other.length_ = 0;
+    }
+    explicit String(char letter) { concat(letter); }
+    explicit String(unsigned char value, unsigned char base = 10) : String(value + 0UL, base) {}
+    explicit String(int value, unsigned char base = 10) : String(value + 0L, base) {}
+    explicit String(unsigned value, unsigned char base = 10) : String(value + 0UL, base) {}
+    explicit String(long value, unsigned char base = 10);
+    explicit String(unsigned long value, unsigned char base = 10);
+    explicit String(double value, unsigned char places = 2);
+    ~String() { free(text_); }
+
+    String& operator=(const String& other);
+    String& operator=(const char* text);
+    // The official core gets here through a helper class: `text = 5` and `text = 'a'` both build.
+    template <class Value, class = decltype(Value() * 1)>
+    String& operator=(Value value) {
+        return *this = String(value);
+    }
+
+    bool reserve(unsigned size);
+    unsigned length() const { return length_; }
+    bool isEmpty() const { return !length_; }
+    explicit operator bool() const { return true; }
+
+    const char* c_str() const { return text_ ? text_ : ""; }
+    char* begin() { return text_; }
+    char* end() { return text_ + length_; }
+    const char* begin() const { return text_; }
+    const char* end() const { return text_ + length_; }
+
+    bool concat(const char* text, unsigned size);
+    bool concat(const char* text) { return text && concat(text, strlen(text)); }
+    bool concat(const __FlashStringHelper* text) {
+        return concat(reinterpret_cast<const char*>(text));
+    }
+    bool concat(const String& other) { return concat(other.c_str(), other.length_); }
+    bool concat(char letter) { return concat(&letter, 1); }
+    bool concat(int value) { return concat(value + 0L); }
+    bool concat(unsigned value) { return concat(value + 0UL); }
+    // Through the stack, since a String in between would leave a hole in the heap.
+    bool concat(long value) { return concat(ltoa(value, Digits().text, 10)); }
+    bool concat(unsigned long value) { return concat(ultoa(value, Digits().text, 10)); }
+    bool concat(double value) { return concat(dtostrf(value, 0, 2, Digits().text)); }
+
+    template <class Value>
+    String& operator+=(const Value& value) {
+        concat(value);
+        return *this;
+    }
+
+    int compareTo(const String& other) const { return strcmp(c_str(), other.c_str()); }
+    bool equals(const String& other) const { return !compareTo(other); }
+    bool equals(const char* text) const { return !strcmp(c_str(), text ? text : ""); }
+    bool equalsIgnoreCase(const String& other) const;
+    bool operator==(const String& other) const { return equals(other); }
+    bool operator==(const char* text) const { return equals(text); }
+    bool operator!=(const String& other) const { return !equals(other); }
+    bool operator!=(const char* text) const { return !equals(text); }
+    bool operator<(const String& other) const { return compareTo(other) < 0; }
+    bool operator>(const String& other) const { return compareTo(other) > 0; }
+    bool operator<=(const String& other) const { return compareTo(other) <= 0; }
+    bool operator>=(const String& other) const { return compareTo(other) >= 0; }
+    bool startsWith(const String& part, unsigned at = 0) const;
+    bool endsWith(const String& part) const { return startsWith(part, length_ - part.length_); }
+
+    char charAt(unsigned index) const { return index < length_ ? text_[index] : '\0'; }
+    void setCharAt(unsigned index, char letter) { (*this)[index] = letter; }
+    char operator[](unsigned index) const { return charAt(index); }
+    char& operator[](unsigned index);
+    void toCharArray(char* buffer, unsigned size, unsigned from = 0) const;
+    void getBytes(unsigned char* buffer, unsigned size, unsigned from = 0) const {
+        toCharArray(reinterpret_cast<char*>(buffer), size, from);
+    }
+
+    int indexOf(char letter, unsigned from = 0) const;
+    int indexOf(const String& part, unsigned from = 0) const;
+    int lastIndexOf(char letter, unsigned from = UINT_MAX) const;
+    int lastIndexOf(const String& part, unsigned from = UINT_MAX) const;
+    String substring(unsigned from, unsigned to = UINT_MAX) const;
+
+    void replace(char old, char fresh);
+    void replace(const String& old, const String& fresh);
+    void remove(unsigned from, unsigned count = UINT_MAX);
+    void toLowerCase();
+    void toUpperCase();
+    void trim();
+
+    // As on the board, these are declared but do not link.
+    long toInt() const;
+    float toFloat() const;
+    double toDouble() const;
+
+private:
+    struct Digits {
+        Digits() {}
+        char text[sizeof "-4294967295.00"];
+    };
+
+    void truncate(unsigned size);
+
+    char* text_ = nullptr;
+    unsigned capacity_ = 0;
+    unsigned length_ = 0;
+};
+
+template <class Value, class = decltype(String().concat(*static_cast<const Value*>(nullptr)))>
+String operator+(String text, const Value& value) {
+    text.concat(value);
+    return text;
+}
+
+template <class Number, class = decltype(Number() * 1)>
+String operator+(Number value, const String& text) {
+    return String(value) + text;
+}

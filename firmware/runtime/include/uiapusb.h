@@ -1,0 +1,17 @@
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+__BEGIN_DECLS
+
+void uiapusb_begin(void);
+void uiapwebhid_send(const uint8_t* report, uint8_t size);
+uint8_t uiapwebhid_tx_busy(void);
+uint8_t uiapwebhid_available(void);
+uint8_t uiapwebhid_recv(uint8_t* report, uint8_t size);
+
+__END_DECLS
+
+// Keeps the call before it from becoming a jump, so that the caller's line can still be named.
+#define __HIL_STAY_IN_CALLER() __asm__ volatile("")

@@ -1,0 +1,79 @@
+/* The CH32V003's memory map, with room set aside for what the official core would take.
+ *
+ * Each reserve is a floor: our own code for the feature goes inside it, so a sketch is never
+ * charged for both. The regions have no end here. The harness measures the result, which lets it
+ * say what is too large.
+ */
+ENTRY(_start)
+
+/* A small WebHID sketch takes 4,004 B of flash and 172 B of RAM, its own share included. */
+CORE_FLASH = 3800;
+CORE_RAM = 160;
+CLOCK_FLASH = 2224;
+SERIAL_FLASH = 4748;
+
+MEMORY {
+    FLASH (rx) : ORIGIN = 0x08000000, LENGTH = 0x18000000
+    RAM (rw) : ORIGIN = 0x20000000, LENGTH = 0x70000000
+}
+
+SECTIONS {
+    .text : {
+        __hil_core = .;
+        KEEP(*(.core.start))
+        KEEP(*(.core.mark))
+        *runtime.o(.text.__hil_* .text.uiap* .text.memcpy .text.memset)
+        . = MAX(., __hil_core + CORE_FLASH);
+
+        /* Most of the real millis() is a 64-bit division, which a sketch shares with it. */
+        __hil_clock = .;
+        *runtime.o(.text.millis .text.micros)
+        __hil_clock_end = .;
+        *libgcc.a:_udivdi3.o(.text .text.*)
+        *libgcc.a:_clz.o(.rodata .rodata.*)
+        . = MAX(., __hil_clock_end > __hil_clock ? __hil_clock + CLOCK_FLASH : .);
+
+        __hil_serial = .;
+        *runtime.o(.text._ZN14HardwareSerial*)
+        __hil_serial_end = .;
+        *runtime.o(.text._ZN5Print*)
+        . = MAX(., __hil_serial_end > __hil_serial ? __hil_serial + SERIAL_FLASH : .);
+
+        __hil_rest = .;
+        *(.text .text.*)
+        *(.rodata .rodata.* .srodata .srodata.*)
+        . = ALIGN(4);
+        __hil_constructors = .;
+        KEEP(*(SORT_BY_INIT_PRIORITY(.init_array.*)))
+        KEEP(*(.init_array))
+        __hil_constructors_end = .;
+    } > FLASH
+
+    .core_ram (NOLOAD) : {
+        __hil_core_ram = .;
+        *(.bss.core)
+        . = __hil_core_ram + CORE_RAM;
+        __hil_core_ram_end = .;
+    } > RAM
+
+    .data : ALIGN(4) {
+        __hil_data = .;
+        *(.data .data.* .sdata .sdata.*)
+        . = ALIGN(4);
+        __hil_data_end = .;
+    } > RAM AT > FLASH
+    __hil_data_in_flash = LOADADDR(.data);
+
+    .bss (NOLOAD) : ALIGN(4) {
+        *(.sbss .sbss.* .bss .bss.* .noinit COMMON)
+        . = ALIGN(4);
+        _end = .;
+    } > RAM AT > RAM
+
+    __global_pointer$ = ORIGIN(RAM) + 0x400;
+
+    /DISCARD/ : {
+        *(.eh_frame .fini_array .fini_array.* .comment .note .note.* .debug_loc .debug_frame)
+        *libgcc.a:*(.debug*)
+    }
+}

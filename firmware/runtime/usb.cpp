@@ -1,0 +1,39 @@
+// WebHID, over the mailbox.
+#include <WebHID.h>
+
+#include "registers.h"
+
+constexpr uint8_t SEND_SIZE = 8;
+constexpr uint8_t RECEIVE_SIZE = 32;
+// How long the official core waits for the host to collect the last report.
+constexpr uint32_t SEND_PATIENCE_US = 40000;
+
+IN_CORE_RAM WebHIDClass WebHID;
+
+void uiapusb_begin() { MAILBOX(MAILBOX_ATTACH) = 1; }
+
+uint8_t uiapwebhid_tx_busy() { return (MAILBOX(MAILBOX_STATUS) & MAILBOX_BUSY) != 0; }
+
+uint8_t uiapwebhid_available() { return MAILBOX(MAILBOX_STATUS) & MAILBOX_AVAILABLE; }
+
+void uiapwebhid_send(const uint8_t* report, uint8_t size) {
+    if (MAILBOX(MAILBOX_STATUS) & MAILBOX_BUSY) {
+        constexpr uint32_t BOTH = MAILBOX_BUSY | MAILBOX_WAITING;
+        MAILBOX(MAILBOX_ALARM) = SEND_PATIENCE_US;
+        while ((MAILBOX(MAILBOX_STATUS) & BOTH) == BOTH) {
+        }
+        MAILBOX(MAILBOX_ALARM) = 0;
+    }
+    for (unsigned i = 0; i < SEND_SIZE; i++) {
+        MAILBOX_BYTES(MAILBOX_TO_SEND)[i] = i < size ? report[i] : 0;
+    }
+    MAILBOX(MAILBOX_SEND) = 1;
+}
+
+uint8_t uiapwebhid_recv(uint8_t* report, uint8_t size) {
+    if (!(MAILBOX(MAILBOX_STATUS) & MAILBOX_AVAILABLE)) return 0;
+    MAILBOX(MAILBOX_TAKE) = 1;
+    if (size > RECEIVE_SIZE) size = RECEIVE_SIZE;
+    for (unsigned i = 0; i < size; i++) report[i] = MAILBOX_BYTES(MAILBOX_RECEIVED)[i];
+    return size;
+}

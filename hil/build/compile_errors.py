@@ -1,0 +1,162 @@
+"""Picks the compile error that matters, finds its real place, and explains it."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+
+from hil.build.diagnostics import Diagnostic
+from hil.build.listing import Listing, printable
+from hil.build.mistakes import (
+    MISSING_FILE,
+    MISTAKES,
+    NO_SEMICOLON,
+    OUTSIDE_FILE,
+    UNCLOSED_BRACE,
+    UNDECLARED,
+    Mistake,
+)
+from hil.build.sketch import game_headers
+from hil.build.unmodelled import our_limit, unmodelled_feature
+from hil.errors import BuildError, HilError
+from hil.language import Text
+from hil.verdict import Explanation, Location
+
+_LOOKALIKE = re.compile("[\u00a0\u200b\u2018\u2019\u201c\u201d\u2212\u3000-\u3002\ufeff-\uff5e]")
+_PLAIN_FORMS = str.maketrans("‘’“”−、。\u200b\ufeff", "''\"\"-,.  ")
+_SHIFT_JIS_SPACE = "\u3000".encode("cp932")
+# In Shift-JIS the second byte of 表, 能, ソ and others is a backslash.
+_SWALLOWED_LINE = re.compile(rb"//[^\n]*[\x81-\x9f\xe0-\xfc]\\[ \t]*$", re.MULTILINE)
+
+_WIDE_SPACE = Text(
+    "There is a full-width or other special space in the code. It looks like an ordinary one.",
+    "コードの中に全角スペース（または特殊な空白）があります。見た目では分かりません。",
+)
+_WIDE_SPACE_HINT = Text(
+    "Delete the space shown as □ and type it again with Japanese input turned off.",
+    "□ で示した空白を消し、日本語入力をオフにして打ち直してください。",
+)
+_WIDE_LETTER = Text(
+    "There is a full-width or typographic {wide} in the code.",
+    "コードの中に全角の {wide} があります。",
+)
+_WIDE_LETTER_HINT = Text(
+    "Type {plain} instead, with Japanese input turned off.",
+    "日本語入力をオフにして、半角の {plain} に打ち直してください。",
+)
+_ALSO_ON = Text("Other lines with such characters: {lines}", "同じような文字がある行: {lines}")
+_SUGGESTION = Text("Did you mean {name}?", "{name} の間違いではありませんか。")
+_NEEDS_HEADER = Text(
+    'Put #include "{name}.h" at the top of the file.',
+    'ファイルの先頭に #include "{name}.h" と書いてください。',
+)
+_NEEDS_FUNCTION = Text(
+    "A statement must be inside a function. Look above it for a }} too many.",
+    "文は関数の中に書きます。上に余分な }} がないか確かめてください。",
+)
+_SHIFT_JIS_COMMENT = Text(
+    "The comment on line {line} ends in a character that, in Shift-JIS, makes the next line a"
+    " comment too. Save the file as UTF-8, or end that comment with a full stop.",
+    "{line} 行目のコメントの最後の文字は、Shift-JIS では次の行までコメントにしてしまいます。"
+    "UTF-8 で保存し直すか、コメントの最後に「。」を付けてください。",
+)
+_GCC_MAY_ACCEPT = Text(
+    "This was built with clang, which is stricter than the Arduino IDE's GCC, so GCC may accept"
+    " it. To build with GCC, install the UIAPduino board package in the IDE (or Debian's"
+    " gcc-riscv64-unknown-elf) and use --toolchain gcc.",
+    "今回は clang でビルドしました。Arduino IDE の GCC より厳しいため、GCC なら通るかもしれません。"
+    "GCC を使うには、IDE に UIAPduino のボードパッケージ（または Debian の"
+    " gcc-riscv64-unknown-elf）を入れ、--toolchain gcc を指定してください。",
+)
+
+
+def compile_failure(errors: list[Diagnostic], listing: Listing, *, clang: bool) -> HilError:
+    """`errors` is not empty. The result is a RigError if we may be the ones who lack something."""
+    error = _root_cause(errors, listing)
+    if feature := unmodelled_feature(error):
+        return our_limit(feature, error.where)
+    if lookalike := _explain_lookalike(errors, listing):
+        return BuildError(lookalike)
+    mistake = next(mistake for mistake in MISTAKES if mistake.name_in(error.message) is not None)
+    name = printable(mistake.name_in(error.message) or "")
+    where = _true_place(mistake, error, listing)
+    details = listing.quote(where)
+    if mistake not in (MISSING_FILE, OUTSIDE_FILE):
+        details += tuple(Text.verbatim(printable(line)) for line in (error.text, *error.notes[:2]))
+    if clang and mistake.gcc_may_accept:
+        details += (_GCC_MAY_ACCEPT,)
+    hint = _better_hint(mistake, name, error, listing) or mistake.hint.format(name=name)
+    return BuildError(Explanation(mistake.what.format(name=name), where, hint, details))
+
+
+def _root_cause(errors: list[Diagnostic], listing: Listing) -> Diagnostic:
+    """The first error, unless a later one accounts for it."""
+    for mistake in (OUTSIDE_FILE, MISSING_FILE):
+        for error in errors:
+            if mistake.name_in(error.message) is not None:
+                return error
+    # A syntax error can hide a function from the parser, which leaves it with no prototype.
+    return next((error for error in errors if not _is_defined_later(error, listing)), errors[0])
+
+
+def _is_defined_later(error: Diagnostic, listing: Listing) -> bool:
+    name = UNDECLARED.name_in(error.message)
+    if not name:
+        return False
+    definition = rb"\w[ \t*&]+%s[ \t]*\([^;{}\n]*\)\s*\{" % re.escape(name.encode())
+    return any(listing.find(definition))
+
+
+def _true_place(mistake: Mistake, error: Diagnostic, listing: Listing) -> Location | None:
+    if error.where and mistake is UNCLOSED_BRACE:
+        unclosed = map(listing.unclosed_brace, [error.where.file, *listing.code])
+        return next(filter(None, unclosed), error.where)
+    if error.where and error.column and mistake is NO_SEMICOLON:
+        return listing.end_of_code_before(error.where, error.column)
+    return error.where
+
+
+def _better_hint(mistake: Mistake, name: str, error: Diagnostic, listing: Listing) -> Text | None:
+    if error.where:
+        source = listing.sources[error.where.file]
+        if swallowed := _SWALLOWED_LINE.search(source):
+            return _SHIFT_JIS_COMMENT.format(line=source.count(b"\n", 0, swallowed.start()) + 1)
+    if mistake is UNDECLARED and f"{name}.h" in (*game_headers(), "WebHID.h"):
+        return _NEEDS_HEADER.format(name=name)
+    if suggestion := re.search(r"did you mean '([\w:]+)'", error.message):
+        return _SUGGESTION.format(name=suggestion[1])
+    if mistake is UNDECLARED and error.where and "type" in error.message:
+        statement = rb"\s*%s\s*(?:[.=\[]|\+\+|--|[-+]=)" % re.escape(name.encode())
+        if re.match(statement, listing.code_at(error.where)):
+            return _NEEDS_FUNCTION.format()
+    return None
+
+
+def _explain_lookalike(errors: list[Diagnostic], listing: Listing) -> Explanation | None:
+    """A character that a Japanese keyboard or a word processor put in place of an ASCII one."""
+    places = (place for error in errors for place in error.places)
+    where = next((place for place in places if _LOOKALIKE.search(_code(listing, place))), None)
+    if where is None:
+        return None
+    wide = _LOOKALIKE.findall(_code(listing, where))[0]
+    plain = unicodedata.normalize("NFKC", wide.translate(_PLAIN_FORMS))
+    others = [
+        str(number)
+        for number, line in enumerate(listing.code[where.file].split(b"\n"), 1)
+        if number != where.line and _LOOKALIKE.search(_readable(line))
+    ]
+    more = (_ALSO_ON.format(lines=printable(", ".join(others))),) if others else ()
+    if plain != " ":
+        what, hint = _WIDE_LETTER.format(wide=wide), _WIDE_LETTER_HINT.format(plain=plain)
+        return Explanation(what, where, hint, listing.quote(where) + more)
+    shown = printable(_readable(listing.source_at(where)).replace(wide, "□"))
+    marked = Text.verbatim(f"{where.line:>5} | {shown}")
+    return Explanation(_WIDE_SPACE, where, _WIDE_SPACE_HINT, (marked, *more))
+
+
+def _code(listing: Listing, place: Location) -> str:
+    return _readable(listing.code_at(place))
+
+
+def _readable(line: bytes) -> str:
+    return line.replace(_SHIFT_JIS_SPACE, "\u3000".encode()).decode(errors="replace")

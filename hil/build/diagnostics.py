@@ -1,0 +1,54 @@
+"""Reads what GCC and clang print, which is in the same form."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Container
+from dataclasses import dataclass, field
+
+from hil.verdict import Location
+
+_PLACE = r"(?:\./)?(?P<file>[^:\n]+):(?P<line>\d{1,9})(?::(?P<column>\d{1,9}))?"
+_REMARK = re.compile(_PLACE + r": +(?:(?P<kind>(?:fatal )?error|warning|note): )?(?P<message>.*)")
+_INCLUDED_FROM = re.compile(r"(?:In file included| +) from " + _PLACE)
+
+
+@dataclass
+class Diagnostic:
+    is_error: bool
+    message: str
+    text: str
+    """The compiler's own line."""
+    places: list[Location]
+    """Those in the sketch, the most direct first. An error may lie in a header of ours."""
+    column: int
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def where(self) -> Location | None:
+        return self.places[0] if self.places else None
+
+
+def parse_diagnostics(output: str, sketch_files: Container[str]) -> list[Diagnostic]:
+    found: list[Diagnostic] = []
+    lead_up: list[Location] = []
+    for line in output.split("\n"):
+        included = _INCLUDED_FROM.match(line)
+        if not (match := included or _REMARK.match(line)):
+            continue
+        own = match["file"] in sketch_files
+        places = [Location(match["file"], int(match["line"]))] if own else []
+        if included or not match["kind"]:
+            lead_up += places
+        elif match["kind"] != "note":
+            is_error = match["kind"] != "warning"
+            column = int(match["column"] or 0) if own else 0
+            found.append(Diagnostic(is_error, match["message"], line, places + lead_up, column))
+            lead_up = []
+        elif found:
+            # A macro of the sketch's that spoils our header is more to the point than the include.
+            is_cause = "macro" in match["message"] and not found[-1].column
+            found[-1].places = places + found[-1].places if is_cause else found[-1].places + places
+            found[-1].notes.append(line)
+            lead_up = []
+    return found

@@ -1,0 +1,143 @@
+"""Explains a sketch that compiles but does not link."""
+
+from __future__ import annotations
+
+import re
+
+from hil.build.listing import Listing, printable
+from hil.build.names import plain_name
+from hil.build.refusals import TOO_LARGE
+from hil.build.runtime import runtime_headers
+from hil.build.unmodelled import is_unmodelled_function, our_limit
+from hil.errors import BuildError, HilError, RigError
+from hil.language import Text
+from hil.verdict import Explanation, Location
+
+_UNDEFINED = re.compile(r"undefined reference to `(.+)'|undefined (?:hidden )?symbol: (.+)")
+_DUPLICATE = re.compile(r"multiple definition of `(.+?)'|duplicate symbol: (.+)")
+_OVERFLOW = re.compile(r"will not fit in region|overflowed|truncated to fit|out of range|too large")
+
+_NOT_ON_BOARD = Text(
+    "{name}() is not available on this board: it compiles, but does not link.",
+    "{name}() はこのボードでは使えません。コンパイルは通りますが、リンクできません。",
+)
+_ALTERNATIVES = {
+    r"rand|random": Text(
+        "Use random(n), which gives a number from 0 to n - 1.",
+        "0 から n - 1 までの数を返す random(n) を使ってください。",
+    ),
+    r"srand|srandom": Text(
+        "Use randomSeed() and random(n).", "randomSeed() と random(n) を使ってください。"
+    ),
+    r"strn?cat": Text(
+        "Use strcpy(text + strlen(text), more), or snprintf().",
+        "strcpy(text + strlen(text), more) か snprintf() を使ってください。",
+    ),
+    r"strdup": Text(
+        "Copy into an array of your own with strcpy().",
+        "自分で用意した配列に strcpy() でコピーしてください。",
+    ),
+    r"ato[ilf]|strto(?:d|u?l)|s?scanf|String::to(?:Int|Float|Double)": Text(
+        "Read the digits in a loop: value = value * 10 + (letter - '0').",
+        "ループで 1 文字ずつ読み、value = value * 10 + (letter - '0') と計算してください。",
+    ),
+    r"qsort|bsearch": Text(
+        "Use std::sort(), or write a short loop of your own.",
+        "std::sort() を使うか、短いループを自分で書いてください。",
+    ),
+    r"(?:sqrt|hypot)f?": Text(
+        "Compare squared distances, dx * dx + dy * dy, or use abs(dx) + abs(dy).",
+        "距離の 2 乗 dx * dx + dy * dy で比べるか、abs(dx) + abs(dy) を使ってください。",
+    ),
+    r"(?:pow|exp2|ldexp)f?": Text(
+        "Multiply instead: x * x for a square, or 1 << n for a power of two.",
+        "2 乗なら x * x、2 の n 乗なら 1 << n と書いてください。",
+    ),
+    r"(?:l?round|floor|ceil|trunc|fmod|fmin|fmax)f?": Text(
+        "Use whole numbers, with /, %, min() and max(); (int)(x + 0.5) rounds a positive x.",
+        "整数と /、%、min()、max() で計算してください。正の x の四捨五入は (int)(x + 0.5) です。",
+    ),
+    r"(?:a?(?:sin|cos|tan)h?|atan2|sincos|cbrt|exp|log(?:2|10)?)f?": Text(
+        "The board has no maths library. Use whole numbers, or a const table of the values.",
+        "このボードには数学ライブラリがありません。整数で計算するか、値を const の表にしてください。",
+    ),
+    r"is[a-z]+|to(?:lower|upper)": Text(
+        "Compare the character yourself, as in letter >= 'a' && letter <= 'z'.",
+        "letter >= 'a' && letter <= 'z' のように、文字を直接比べてください。",
+    ),
+    r"exit|abort|assert": Text(
+        "A sketch has nothing to exit to. Use if and return.",
+        "スケッチは終了できません。if と return を使ってください。",
+    ),
+    r".*": Text("Write a short loop that does the same.", "同じ処理を短いループで書いてください。"),
+}
+_NO_ENTRY = Text("The sketch has no {name}() function.", "スケッチに {name}() 関数がありません。")
+_NO_ENTRY_HINT = Text(
+    "Every sketch needs void setup() and void loop(), spelt just so, in lower case.",
+    "スケッチには void setup() と void loop() が必要です。小文字で、このとおりに書いてください。",
+)
+_NO_BODY = Text(
+    "{name} is declared and used, but never defined.",
+    "{name} は宣言されて使われていますが、定義（中身）がありません。",
+)
+_NO_BODY_HINT = Text(
+    "Check that its definition has the same name and parameters, and that its file was handed in.",
+    "定義の名前と引数が宣言と同じか、定義のあるファイルも提出したかを確かめてください。",
+)
+_TWICE = Text(
+    "{name} is defined in more than one file.", "{name} が複数のファイルで定義されています。"
+)
+_TWICE_HINT = Text(
+    "Define it in one file only. In a header, mark a variable extern and a function inline.",
+    "定義は 1 つのファイルだけに書きます。ヘッダーでは、変数に extern、関数に inline を付けてください。",
+)
+
+
+def link_failure(output: str, listing: Listing) -> HilError:
+    if undefined := _UNDEFINED.search(output):
+        return _explain_undefined(printable(undefined[1] or undefined[2]), output, listing)
+    if duplicate := _DUPLICATE.search(output):
+        name = plain_name(printable(duplicate[1] or duplicate[2]))
+        where = _place(name, output, listing)
+        what = _TWICE.format(name=name)
+        return BuildError(Explanation(what, where, _TWICE_HINT, listing.quote(where)))
+    if _OVERFLOW.search(output):
+        return BuildError(TOO_LARGE)
+    return RigError(f"the linker failed: {printable(output)}")
+
+
+def _explain_undefined(symbol: str, output: str, listing: Listing) -> HilError:
+    name = "assert" if symbol == "__assert_func" else symbol.partition("(")[0]
+    if symbol in ("setup", "loop"):
+        misspelt = next(listing.find(rb"(?i)\b%s\s*\(" % name.encode()), None)
+        what = _NO_ENTRY.format(name=name)
+        return BuildError(Explanation(what, misspelt, _NO_ENTRY_HINT, listing.quote(misspelt)))
+    where = _place(name, output, listing)
+    if name.startswith("__") or is_unmodelled_function(name):
+        return our_limit(name, where)
+    details = (*listing.quote(where), Text.verbatim(f"undefined reference to `{symbol}'"))
+    if not _is_library_function(symbol, name, listing):
+        what = _NO_BODY.format(name=symbol)
+        return BuildError(Explanation(what, where, _NO_BODY_HINT, details))
+    hint = next(hint for names, hint in _ALTERNATIVES.items() if re.fullmatch(names, name))
+    return BuildError(Explanation(_NOT_ON_BOARD.format(name=name), where, hint, details))
+
+
+def _is_library_function(symbol: str, name: str, listing: Listing) -> bool:
+    if "(" in symbol:
+        return name.startswith("String::")
+    declared = re.compile(rb"[ *]%s\(" % re.escape(name.encode()))
+    # A compiler may swap one library function for another, which the sketch then never names.
+    swapped = name.isidentifier() and not any(listing.mentions(name))
+    return swapped or any(map(declared.search, runtime_headers().values()))
+
+
+def _place(name: str, output: str, listing: Listing) -> Location | None:
+    """The mention nearest to the linker's own line, which optimisation can put a little off."""
+    mentions = list(listing.mentions(name.removeprefix("vtable for ")))
+    files = "|".join(map(re.escape, listing.sources))
+    if not (told := re.search(rf"(?:^|[\s/(])({files}):(\d{{1,9}})\b", output)):
+        return mentions[0] if mentions else None
+    near = [place for place in mentions if place.file == told[1]]
+    line = int(told[2])
+    return min(near, key=lambda place: abs(place.line - line), default=Location(told[1], line))

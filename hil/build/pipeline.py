@@ -1,0 +1,156 @@
+"""One build, step by step: stage, compile, check, assemble, link, measure."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path, PurePosixPath
+
+from hil.build import refusals
+from hil.build.assembly import ForbiddenAssemblyError, checked_assembly
+from hil.build.commands import Commands
+from hil.build.compile_errors import compile_failure
+from hil.build.contained import Allowance, Finished, LimitError, Workshop
+from hil.build.diagnostics import parse_diagnostics
+from hil.build.elf import Linked
+from hil.build.image import Image
+from hil.build.includes import IncludeGuard
+from hil.build.lexical import bare_code, line_marker, plain_lines
+from hil.build.link_errors import link_failure
+from hil.build.listing import Listing, printable
+from hil.build.runtime import (
+    LINKER_SCRIPT,
+    link_inputs,
+    runtime_files,
+    runtime_headers,
+    write_headers,
+)
+from hil.build.sketch import Sketch, is_compiled, supplied_headers, write_files
+from hil.build.tabs import join_tabs
+from hil.build.toolchain import Toolchain
+from hil.build.unmodelled import our_limit
+from hil.errors import BuildError, HilError, RigError
+
+VARIABLES_KEPT = 8
+
+_TABS = "tabs.cpp"
+_STAGED_SUFFIXES = {".c": ".c", ".s": ".S"}
+_HOST_TROUBLE = re.compile(
+    r"^\S*(?:gcc|cc1\w*|clang|zig|as|ld)\S*: .*(?:Killed|memory|cannot execute)"
+    r"|internal compiler error|No space left on device|Disk quota exceeded",
+    re.MULTILINE,
+)
+
+
+def build_in(folder: Path, sketch: Sketch, toolchain: Toolchain, allowance: Allowance) -> Image:
+    """Build with no cache, using the empty `folder`."""
+    libraries = link_inputs(toolchain)
+    try:
+        return _Build(folder, sketch, toolchain, allowance).run(libraries)
+    except LimitError as excess:
+        raise BuildError(refusals.past_limit(excess.resource, allowance)) from None
+
+
+class _Build:
+    def __init__(
+        self, folder: Path, sketch: Sketch, toolchain: Toolchain, allowance: Allowance
+    ) -> None:
+        self._folder = folder
+        self._sketch = sketch
+        self._toolchain = toolchain
+        self._commands = Commands(toolchain, folder)
+        self._workshop = Workshop(folder, allowance)
+        self._listing = Listing(sketch)
+
+    def run(self, libraries: list[Path]) -> Image:
+        units = self._stage()
+        objects = [self._assemble(self._compile(unit, alone=len(units) == 1)) for unit in units]
+        linked = self._link([*objects, *map(str, libraries)])
+        if too_large := refusals.does_not_fit(linked, self._listing):
+            raise BuildError(too_large)
+        return Image(
+            target="virtual",
+            binary=linked.binary(),
+            toolchain=self._toolchain.name,
+            toolchain_version=self._toolchain.version,
+            elf=linked.elf,
+            static_ram=linked.ram,
+            variables=linked.in_ram()[:VARIABLES_KEPT],
+            sources=tuple(sorted(self._sketch.files)),
+        )
+
+    def _stage(self) -> list[str]:
+        """Write the files under names of our own choosing. Returns those to compile."""
+        tabs = self._sketch.tabs
+        sources = {**supplied_headers(self._sketch), **self._sketch.files}
+        staged = {name: _staged_name(n, name) for n, name in enumerate(sorted(sources))}
+        guard = IncludeGuard(staged, runtime_headers())
+        safe = {name: guard.rewrite(name, plain_lines(text)) for name, text in sources.items()}
+        write_headers(self._folder)
+        for name, text in safe.items():
+            self._write(staged[name], line_marker(name, 1) + text + b"\n")
+        headers = b"\n".join(bare_code(text) for name, text in safe.items() if name not in tabs)
+        self._write(_TABS, join_tabs({tab: safe[tab] for tab in tabs}, headers, self._preprocess))
+        return [_TABS, *(staged[name] for name in sorted(sources) if is_compiled(name))]
+
+    def _write(self, name: str, content: bytes) -> None:
+        write_files({name: content}, self._folder)
+
+    def _preprocess(self, source: bytes) -> bytes:
+        self._write("probe.cpp", source)
+        # Its errors are left to the real compilation, which knows the right lines.
+        self._workshop.run(self._commands.preprocess("probe.cpp", "probe.txt"))
+        output = self._folder / "probe.txt"
+        return output.read_bytes() if output.exists() else source
+
+    def _compile(self, unit: str, *, alone: bool) -> str:
+        assembly = f"{unit}.s"
+        finished = self._workshop.run(self._commands.compile(unit, assembly, alone=alone))
+        if not finished.status:
+            return assembly
+        diagnostics = parse_diagnostics(finished.output, self._sketch.files)
+        errors = [diagnostic for diagnostic in diagnostics if diagnostic.is_error]
+        self._require_sound_host(finished, explained=bool(errors))
+        for file in (error.where.file for error in errors if error.where):
+            if unreadable := refusals.not_plain_text(file, self._sketch.files[file]):
+                raise BuildError(unreadable)
+        raise compile_failure(errors, self._listing, clang=self._toolchain.name == "zig")
+
+    def _assemble(self, assembly: str) -> str:
+        try:
+            self._write(assembly, checked_assembly((self._folder / assembly).read_bytes()))
+        except ForbiddenAssemblyError:
+            raise self._assembly_failure(None) from None
+        finished = self._workshop.run(self._commands.assemble(assembly, f"{assembly}.o"))
+        if not finished.status:
+            return f"{assembly}.o"
+        said = re.search(r":\d+: [Ee]rror: (.*)", finished.output)
+        self._require_sound_host(finished, explained=bool(said))
+        raise self._assembly_failure(said[1] if said else "")
+
+    def _assembly_failure(self, assembler_said: str | None) -> HilError:
+        refusal = refusals.refused_assembly(self._listing, assembler_said)
+        if re.search(r"(?i)zicsr|\bcsr", assembler_said or ""):
+            return our_limit("the processor's control registers", refusal.where)
+        if refusal.where is None:
+            return RigError(f"the assembly code that {self._toolchain} wrote was refused")
+        return BuildError(refusal)
+
+    def _link(self, inputs: list[str]) -> Linked:
+        self._write(LINKER_SCRIPT, runtime_files()[LINKER_SCRIPT])
+        finished = self._workshop.run(self._commands.link(LINKER_SCRIPT, inputs, "sketch.elf"))
+        if finished.status:
+            self._require_sound_host(finished, explained=True)
+            raise link_failure(finished.output, self._listing)
+        return Linked((self._folder / "sketch.elf").read_bytes())
+
+    def _require_sound_host(self, finished: Finished, *, explained: bool) -> None:
+        """A step that crashed, or failed and did not say where, is not the sketch's fault."""
+        if finished.status != 1 or not explained or _HOST_TROUBLE.search(finished.output):
+            said = printable(finished.output[-400:])
+            raise RigError(f"{self._toolchain} failed with status {finished.status}: {said}")
+
+
+def _staged_name(number: int, name: str) -> str:
+    if not is_compiled(name):
+        return f"{number}.h"
+    return f"{number}{_STAGED_SUFFIXES.get(PurePosixPath(name).suffix.lower(), '.cpp')}"

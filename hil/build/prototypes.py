@@ -1,0 +1,165 @@
+"""Declares a sketch's functions ahead of their use, as the Arduino IDE does.
+
+The IDE puts every prototype before the first function, and fails if one names a type that comes
+later. Here each waits until its types are known, so whatever builds there builds here.
+"""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import tree_sitter_cpp
+from tree_sitter import Language, Node, Parser
+
+from hil.build.contained import LimitError
+from hil.build.lexical import DIRECTIVE, bare_code, blank, without_comments
+
+# The parser runs in our own process, and can be slow to recover from errors. Function bodies and
+# tables of data are not shown to it, and do not count.
+MOST_OUTLINE_TOKENS = 20_000
+
+_WORD = re.compile(rb"(?<![\w\x80-\xff])[A-Za-z_\x80-\xff][\w\x80-\xff]*")
+_BRACE = re.compile(rb"(?P<opaque>(?:\)\s*+(?:const\s*+|noexcept\s*+)?|[=\]]\s*+)\{)|[{}]")
+_FULL_WIDTH_SPACE = "\u3000".encode()
+_WRAPPERS = ("template_declaration", "linkage_specification")
+
+
+@dataclass(frozen=True)
+class Prototype:
+    text: bytes
+    before: int
+    """The offset at which it goes."""
+    definition: int
+    """The offset of the function that it declares."""
+    defaults: tuple[range, ...]
+    """The definition's default arguments, which C++ does not let it repeat."""
+
+
+@dataclass(frozen=True)
+class _Function:
+    whole: Node
+    """With its `template <…>` or `extern "C"`, if it has one."""
+    name: Node
+    head_end: int
+
+
+def find_prototypes(source: bytes, headers: bytes) -> list[Prototype]:
+    """For joined tabs whose dead `#if` branches are blank. `headers` may mention their functions."""
+    text = DIRECTIVE.sub(lambda match: blank(match[0]), without_comments(source))
+    items = _parse_outline(text)
+    functions = [function for item in items if (function := _function(item))]
+    if not functions:
+        return []
+    code = bare_code(source)
+    starts = [item.start_byte for item in items]
+    first_function = functions[0].whole.start_byte
+    first_mention = {word[0]: word.start() for word in reversed(list(_WORD.finditer(code)))}
+    in_headers = set(_WORD.findall(headers))
+    known_from = _introductions(items, code, text)
+    includes = [match.start() for match in re.finditer(rb"#[ \t]*include", code)]
+    last_include = max((at for at in includes if at < first_function), default=0)
+
+    prototypes = []
+    for function in functions:
+        start = function.whole.start_byte
+        name = text[function.name.start_byte : function.name.end_byte]
+        mention = first_mention.get(name, start)
+        if mention >= start and name not in in_headers and function.name.type == "identifier":
+            continue
+        needs = [known_from.get(word, last_include) for word in _words_needed(function, text)]
+        wanted = max(0, bisect_right(starts, min(mention, first_function)) - 1)
+        place = max(wanted, bisect_left(starts, max(needs, default=0)))
+        if place < len(starts) and starts[place] < start:
+            head = text[start : function.head_end].rstrip() + b";"
+            prototypes.append(Prototype(head, starts[place], start, _defaults(function)))
+    return prototypes
+
+
+def _parse_outline(text: bytes) -> list[Node]:
+    """The top-level items. A mistake inside one function must not hide the others."""
+    outline = bytearray(text.replace(_FULL_WIDTH_SPACE, b"   "))
+    depth, opened = 0, 0
+    for brace in _BRACE.finditer(bare_code(text)):
+        if depth:
+            depth += -1 if brace[0] == b"}" else 1
+            if not depth:
+                outline[opened : brace.start()] = blank(text[opened : brace.start()])
+        elif brace["opaque"]:
+            depth, opened = 1, brace.end()
+    if depth:
+        outline[opened:] = b"}"
+    if len(re.findall(rb"\w+|\S", outline)) > MOST_OUTLINE_TOKENS:
+        raise LimitError("time")
+    tree = Parser(Language(tree_sitter_cpp.language())).parse(bytes(outline))
+    return [item for item in tree.root_node.named_children if item.type != "comment"]
+
+
+def _function(item: Node) -> _Function | None:
+    """None for all but the definition of a free function."""
+    definition = item
+    while definition.type in _WRAPPERS and definition.named_children:
+        definition = definition.named_children[-1]
+    body = definition.child_by_field_name("body")
+    if definition.type != "function_definition" or item.has_error or not body:
+        return None
+    name = _declared_name(definition)
+    if not definition.child_by_field_name("type") or name.type not in (
+        "identifier",
+        "operator_name",
+    ):
+        return None
+    return _Function(item, name, body.start_byte)
+
+
+def _declared_name(node: Node) -> Node:
+    while True:
+        inner = node.child_by_field_name("declarator")
+        if not inner and node.type in ("reference_declarator", "parenthesized_declarator"):
+            inner = node.named_children[-1] if node.named_children else None
+        if not inner:
+            return node
+        node = inner
+
+
+def _walk(root: Node, skip: tuple[str, ...] = ()) -> Iterator[Node]:
+    pending = [root]
+    while pending:
+        node = pending.pop()
+        yield node
+        if node.type not in skip:
+            pending += reversed(node.named_children)
+
+
+def _words_needed(function: _Function, text: bytes) -> Iterator[bytes]:
+    """The names in a function's head that something else must have declared."""
+    declared = {function.name.id}
+    for node in _walk(function.whole):
+        if node.type.endswith("parameter_declaration"):
+            declared.add(_declared_name(node).id)
+        elif node.type.endswith("identifier") and node.id not in declared:
+            yield text[node.start_byte : node.end_byte]
+
+
+def _introductions(items: list[Node], code: bytes, text: bytes) -> dict[bytes, int]:
+    """For each name that the tabs declare at their top level, the offset from which it is known."""
+    found = [(m.end(), m[1]) for m in re.finditer(rb"#[ \t]*define[ \t]+(\w+)", code)]
+    for item in items:
+        names = []
+        for node in _walk(item, skip=("field_declaration_list", "function_definition")):
+            names += node.children_by_field_name("name")
+            names += map(_declared_name, node.children_by_field_name("declarator"))
+        found += [(item.end_byte, text[name.start_byte : name.end_byte]) for name in names]
+    return {name: offset for offset, name in sorted(found, reverse=True)}
+
+
+def _defaults(function: _Function) -> tuple[range, ...]:
+    return tuple(
+        range(sign.start_byte, node.end_byte)
+        for node in _walk(function.whole)
+        if node.type in ("optional_parameter_declaration", "optional_type_parameter_declaration")
+        for sign in node.children
+        if sign.type == "="
+    )

@@ -1,0 +1,88 @@
+"""What the official core offers and the virtual board does not. Using it is no fault of a sketch."""
+
+from __future__ import annotations
+
+import re
+
+from hil.build.diagnostics import Diagnostic
+from hil.build.includes import MISSING
+from hil.errors import RigError
+from hil.verdict import Location
+
+_HEADERS = re.compile(
+    r"""(?: EEPROM | HcSr04 | HardwareTimer | HID(?:uiap)? | Keyboard | Mouse | NeoPixelmin
+          | PWMmin | SDmin | SPI | Tone | Wire(?:min)? | WCharacter | WInterrupts | WMath
+          | Printable | IPAddress | wiring\w* | ch32\w+ | core_riscv | debug | rv003usb | usb_config
+          | complex | errno | fenv | iso646 | locale | malloc | memory | setjmp | signal | stdalign
+          | stdatomic | stdnoreturn | strings | sys/\w+ | time | unistd | wchar | wctype
+          | bits/stdc\+\+ )\.h
+      | array | atomic | bitset | chrono | complex | ctime | deque | forward_list | functional
+      | iomanip | iostream | iterator | limits | list | map | memory | numeric | queue | random
+      | set | sstream | stack | string | tuple | type_traits | unordered_(?:map|set) | vector""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_NAMES = re.compile(
+    r"""(?:at|de)tachInterrupt | pulseIn(?:Long)? | shiftIn | pinDisconnectDebug | analogReference
+      | analogWriteFrequency | digital(?:Read|Write|Toggle)Fast | digitalPinTo\w+ | HardwareTimer
+      | is(?:Alpha(?:Numeric)?|Ascii|Control|Digit|Graph|HexadecimalDigit|Printable|Punct|Space)
+      | is(?:Lower|Upper)Case | isWhitespace | to(?:Ascii|LowerCase|UpperCase) | Printable
+      | clockCycles\w+ | microsecondsToClockCycles | DelaySysTick | Delay_[MU]s | SERIAL_[89]\w+
+      | __(?:enable_irq|disable_irq|NOP|WFI) | u(?:8|16|32) | s(?:8|16|32)
+      | (?:ADC1?|AFIO|DMA1?|EXTI|I2C1?|IWDG|NVIC|PFIC|PWR|RCC|SPI1|TIM[12]?|USART1?|WWDG)(?:_\w+)?
+      | GPIO_\w+ | P[ACD]_\d | D\d\d? | (?:str|mem)\w+_P | pgm_read_\w+ | PRI[diuxX]\w+ | u_?(?:int|char|long)
+      | ushort | bzero | FLT_\w+ | DBL_\w+ | M_(?:LN|LOG|SQRT|1_|2_)\w+""",
+    re.VERBOSE,
+)
+# These need a header of their own on the board too.
+_NOT_IN_ALGORITHM = re.compile(
+    r"c(?:in|out|err)|endl|string|vector|(?:priority_)?queue|stack|deque|list|(?:unordered_)?(?:map|set)"
+)
+_SERIAL_METHODS = re.compile(
+    r"availableForWrite|find\w*|getTimeout|parse(?:Int|Float)|read(?:Bytes|String)\w*|set[RT]x"
+)
+
+_MISSING_HEADER = re.compile(MISSING + r' ["<](.+)[">]')
+_UNDECLARED = re.compile(
+    r"'(\w+)' (?:was not declared|does not name a type|undeclared|has not been declared)"
+    r"|(?:undeclared identifier|unknown type name) '(\w+)'"
+)
+_NOT_IN_STD = re.compile(
+    r"'(\w+)' (?:is not a member of|in namespace) 'std'|named '(\w+)' in namespace 'std'"
+)
+_NOT_IN_SERIAL = re.compile(
+    r"HardwareSerial' has no member named '(\w+)'|no member named '(\w+)' in 'HardwareSerial'"
+)
+
+
+def undeclared_name(message: str) -> str | None:
+    return _captured(_UNDECLARED, message)
+
+
+def unmodelled_feature(error: Diagnostic) -> str | None:
+    """The feature, if the error may be only for want of it."""
+    if (header := _captured(_MISSING_HEADER, error.message)) and _HEADERS.fullmatch(header):
+        return f"<{header}>"
+    if (name := undeclared_name(error.message)) and _NAMES.fullmatch(name):
+        return name
+    if (name := _captured(_NOT_IN_STD, error.message)) and not _NOT_IN_ALGORITHM.fullmatch(name):
+        return f"std::{name}"
+    if (name := _captured(_NOT_IN_SERIAL, error.message)) and _SERIAL_METHODS.fullmatch(name):
+        return f"Serial.{name}"
+    return None
+
+
+def is_unmodelled_function(name: str) -> bool:
+    return bool(_NAMES.fullmatch(name))
+
+
+def our_limit(feature: str, where: Location | None) -> RigError:
+    place = f" ({where})" if where else ""
+    return RigError(
+        f"the virtual board does not model {feature}{place}, so it cannot judge this sketch;"
+        " take that out, or use a USB board"
+    )
+
+
+def _captured(pattern: re.Pattern[str], message: str) -> str | None:
+    match = pattern.search(message)
+    return match[match.lastindex or 0] if match else None
