@@ -96,9 +96,9 @@ def _between(low: float, high: float, kind: type[float] | type[int]) -> Callable
 
 def _path(text: str) -> Path:
     # An empty value is usually an unset shell variable, and must not mean "here".
-    if not text:
+    if not text or "\0" in text:
         raise ValueError("give a path")
-    return Path(text).expanduser()
+    return Path(os.path.expanduser(text))  # noqa: PTH111  (Path's raises for an unknown user)
 
 
 _milliseconds = _between(1, LONGEST_BUDGET_MS, float)

@@ -104,9 +104,11 @@ class Judge:
         if not self._outbox:
             # The real page keeps its own time, so its report says when its timer fired.
             self._take(self._referee.on_timer(event.t))
-        expected = self._outbox.popleft() if self._outbox else None
-        if expected is None or expected.report != event.report:
-            raise MismatchError(len(self._events), event.report, expected and expected.report)
+        if not self._outbox:
+            raise MismatchError(len(self._events), event.report, None)
+        expected = self._outbox.popleft()
+        if expected.report != event.report:
+            raise MismatchError(len(self._events), event.report, expected.report)
         self._awaits_ready = False
         self._hold_until = event.t + expected.pause
         if expected.asks:

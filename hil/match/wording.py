@@ -143,7 +143,7 @@ ARRAYS_HINT = Text(
 )
 RAM_BUDGET = Text(
     "RAM: variables {variables:,} B + heap {heap:,} B + peak stack {stack:,} B leaves {left:,} B.",
-    "RAM: 変数 {variables:,} B + ヒープ {heap:,} B + スタック最大 {stack:,} B で、残り {left:,} B。",
+    "RAM: 変数 {variables:,} B + ヒープ {heap:,} B + スタック最大 {stack:,} B、残り {left:,} B。",
 )
 LARGEST = Text("Largest variables: {names}.", "大きい変数: {names}。")
 THIN_MARGIN = Text(

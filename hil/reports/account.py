@@ -17,7 +17,7 @@ from hil.verdict import Explanation, Verdict
 
 REFERENCE_ONLY = Text(
     "This was the reference firmware: no sketch of yours was tested. To test one: {how}",
-    "実行したのは見本のファームウェアで、あなたのスケッチはテストしていません。テストするには: {how}",
+    "見本のファームウェアを実行しました。あなたのスケッチは未テストです。テストするには: {how}",
 )
 
 _SEEDED = Text("{game}, seed {seed}, level {number}", "{game} シード {seed} レベル {number}")
