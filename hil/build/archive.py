@@ -20,8 +20,8 @@ _ENCRYPTED = 0x1
 _UTF8_NAME = 0x800
 _MADE_ON_UNIX = (3, 19)
 # The standard library unpacks the other methods without a bound on memory.
-_BOUNDED_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
-_DAMAGE = (
+BOUNDED_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,
     EOFError,
@@ -83,7 +83,7 @@ class _Reader:
                 return self._entries(archive, label, depth)
         except (FileNotFoundError, PermissionError) as problem:
             raise UsageError(f"{label}: {problem.strerror}") from None
-        except _DAMAGE:
+        except DAMAGE:
             raise UsageError(f"{label} is damaged or is not a ZIP; make it again") from None
 
     def _entries(self, archive: zipfile.ZipFile, label: str, depth: int) -> dict[str, bytes]:
@@ -107,7 +107,7 @@ class _Reader:
     def _unpack(self, archive: zipfile.ZipFile, entry: zipfile.ZipInfo, label: str) -> bytes:
         if entry.flag_bits & _ENCRYPTED:
             raise UsageError(f"{label} has a password; make it again without one")
-        if entry.compress_type not in _BOUNDED_METHODS:
+        if entry.compress_type not in BOUNDED_METHODS:
             raise UsageError(f"{label} uses an unusual compression; make it again with Deflate")
         self.size += entry.file_size
         if self.size > self.limits.size:
@@ -119,7 +119,7 @@ class _Reader:
 
 
 def _safe_name(entry: zipfile.ZipInfo) -> str | None:
-    name = unicodedata.normalize("NFC", _decoded_name(entry)).replace("\\", "/")
+    name = unicodedata.normalize("NFC", decoded_name(entry)).replace("\\", "/")
     kind = stat.S_IFMT(entry.external_attr >> 16)
     if name.endswith("/") or kind in (stat.S_IFLNK, stat.S_IFDIR):
         return None
@@ -129,7 +129,7 @@ def _safe_name(entry: zipfile.ZipInfo) -> str | None:
     return name if name and not is_litter(name) else None
 
 
-def _decoded_name(entry: zipfile.ZipInfo) -> str:
+def decoded_name(entry: zipfile.ZipInfo) -> str:
     if entry.flag_bits & _UTF8_NAME:
         return entry.orig_filename
     # macOS and Linux write UTF-8 without marking it; Japanese Windows writes CP932.
