@@ -1,4 +1,4 @@
-"""The command lines of each toolchain: the official core's flags, as nearly as each can take them."""
+"""Each toolchain's command lines: the official core's flags, as nearly as it can take them."""
 
 from __future__ import annotations
 
@@ -75,7 +75,7 @@ _CLANG = (
 class Commands:
     toolchain: Toolchain
     folder: Path
-    """Where they run. Files are named relative to it, so that no image records where it was made."""
+    """Where they run. Names are relative to it, so that no image records where it was made."""
 
     @property
     def _driver(self) -> Command:
@@ -116,7 +116,8 @@ class Commands:
         return [*self._compiler(source), *own, "-fno-builtin", "-c", "-o", output]
 
     def assemble(self, assembly: str, output: str) -> Command:
-        return [*self._driver, "-c", assembly, "-o", output]
+        own = ["-fdebug-default-version=4"] if self.toolchain.name == "zig" else []
+        return [*self._driver, *own, "-c", assembly, "-o", output]
 
     def link(self, script: str, inputs: list[str], output: str) -> Command:
         common = ["-T", script, *inputs, "-o", output]

@@ -78,7 +78,7 @@ def ask(program: Path, *arguments: str) -> str:
 
 def _gcc_programs() -> Iterator[Path]:
     home = Path(os.path.expanduser("~"))  # noqa: PTH111  (Path.home raises if there is none)
-    arduino_folders = (
+    arduino_folders: tuple[str | Path | None, ...] = (
         os.environ.get("ARDUINO_DIRECTORIES_DATA"),
         home / ".arduino15",
         home / "Library" / "Arduino15",
