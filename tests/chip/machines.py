@@ -1,0 +1,39 @@
+"""Assembles programs with a real assembler, and runs them on our chip and on Unicorn."""
+
+import io
+import subprocess
+
+import unicorn
+from elftools.elf.elffile import ELFFile
+from unicorn import riscv_const
+
+from hil.boards.virtual.chip import FLASH_BASE, RAM_BASE
+from hil.build.toolchain import zig_command
+
+
+def assemble(folder, *programs):
+    """The machine code of each program."""
+    source = "".join(f'.section .p{i},"ax"\n{text}\n' for i, text in enumerate(programs))
+    (folder / "programs.s").write_text(source, encoding="ascii")
+    target = ["--target=riscv32-unknown-elf", "-march=rv32ec_zicsr", "-mabi=ilp32e", "-mno-relax"]
+    subprocess.run([*zig_command(), "clang", *target, "-c", "programs.s"], cwd=folder, check=True)
+    elf = ELFFile(io.BytesIO((folder / "programs.o").read_bytes()))
+    assert not [s.name for s in elf.iter_sections() if s.name.startswith(".rela")]
+    return [elf.get_section_by_name(f".p{i}").data() for i in range(len(programs))]
+
+
+def new_unicorn(flash):
+    machine = unicorn.Uc(unicorn.UC_ARCH_RISCV, unicorn.UC_MODE_RISCV32)
+    machine.mem_map(FLASH_BASE, 0x4000)
+    machine.mem_map(RAM_BASE, 0x1000)
+    machine.mem_write(FLASH_BASE, flash.ljust(0x4000, b"\xff"))
+    return machine
+
+
+def unicorn_state(machine):
+    registers = [machine.reg_read(riscv_const.UC_RISCV_REG_X0 + i) for i in range(16)]
+    return registers, bytes(machine.mem_read(RAM_BASE, 0x800))
+
+
+def chip_state(chip):
+    return chip.state.x[:16], bytes(chip.state.ram)

@@ -1,0 +1,114 @@
+import ctypes
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from hil.boards.virtual.chip import FLASH_BASE, RAM_BASE, Chip, State, Stop
+from hil.boards.virtual.library import SOURCES, compiler_arguments, load_library
+from hil.build.toolchain import zig_command, zig_environment
+from tests.chip.machines import assemble
+from tests.support import ROOT, missing
+
+
+def run_to_the_end(code):
+    chip = Chip(code)
+    return chip, chip.run(100_000)
+
+
+def test_python_mirrors_the_whole_state():
+    assert ctypes.sizeof(State) == load_library().chip_state_size()
+
+
+@pytest.mark.parametrize(
+    ("program", "from_flash", "from_ram"),
+    [
+        ("c.addi a0, 1", 1, 1),
+        ("xori a0, a1, 100", 2, 1),
+        ("c.sw a0, 0(s0)", 2, 2),
+        ("lbu a0, 1(s0)", 2, 2),
+        ("c.lw a0, 0(s1)", 4, 4),
+        ("c.beqz a0, 1f\n1:", 1, 1),
+        ("blt a0, zero, 1f\n1:", 2, 1),
+        ("c.bnez a0, 1f\n1:", 5, 3),
+        ("c.j 1f\n1:", 4, 3),
+        # Ten turns of the published loop, 6 or 4 cycles each, the last falling through.
+        ("1: c.addi a0, -1\nc.bnez a0, 1b", 9 * 6 + 2, 9 * 4 + 2),
+    ],
+)
+def test_cycle_table(tmp_path, program, from_flash, from_ram):
+    [code] = assemble(tmp_path, program + "\nebreak")
+    for start, cycles in ((FLASH_BASE, from_flash), (RAM_BASE, from_ram)):
+        chip = Chip(code)
+        chip.state.ram[: len(code)] = code
+        chip.state.x[8:11] = RAM_BASE + 0x100, FLASH_BASE, 10
+        chip.start(start)
+        assert (chip.run(1000), chip.state.cycles) == (Stop.BREAKPOINT, cycles)
+
+
+GUARD = "li sp, 0x20000800\nli a0, 0x50000000\nli a1, 0x20000400\nsw a1, 0x1C(a0)\n"
+
+
+@pytest.mark.parametrize(
+    ("program", "stop", "address"),
+    [
+        ("li a0, 0x20000800\nlb a1, 0(a0)", Stop.BAD_READ, 0x20000800),
+        ("li a0, 0x08004000\nlw a1, 0(a0)", Stop.BAD_READ, 0x08004000),
+        ("li a0, 0x20000800\nsb a1, 0(a0)", Stop.BAD_WRITE, 0x20000800),
+        ("sw a1, 8(zero)", Stop.BAD_WRITE, 8),
+        ("li a0, 0x20000002\nlw a1, 0(a0)", Stop.MISALIGNED, 0x20000002),
+        ("li a0, 0x30000000\njr a0", Stop.BAD_JUMP, 0x30000000),
+        (GUARD + "jr zero", Stop.BAD_JUMP, 0),
+        (".word 0x02b50533  # mul", Stop.ILLEGAL_INSTRUCTION, FLASH_BASE),
+        (".word 0x00100813  # li x16, 1", Stop.ILLEGAL_INSTRUCTION, FLASH_BASE),
+        ("c.nop", Stop.ILLEGAL_INSTRUCTION, FLASH_BASE + 2),
+        (".fill 8192, 2, 1", Stop.BAD_JUMP, FLASH_BASE + 0x4000),
+        (GUARD + "addi sp, sp, -1024\naddi sp, sp, -4", Stop.STACK_OVERFLOW, 0x200003FC),
+        (GUARD + "li a0, 4096\nsub sp, sp, a0", Stop.STACK_OVERFLOW, 0x1FFFF800),
+        ("li a0, 0x40012C00\nlw a1, 0(a0)  # a timer", Stop.UNMODELLED_ADDRESS, 0x40012C00),
+    ],
+)
+def test_faults(tmp_path, program, stop, address):
+    chip, stopped = run_to_the_end(*assemble(tmp_path, program))
+    assert (stopped, chip.state.fault_address) == (stop, address)
+
+
+def test_flash_is_also_at_address_zero(tmp_path):
+    chip = Chip(*assemble(tmp_path, "auipc a0, 0\nlw a1, 0(a0)\nebreak"))
+    chip.start(0)
+    assert chip.run(100) is Stop.BREAKPOINT
+    assert chip.state.x[10:12] == [0, 0x00000517]
+
+
+def test_reprogrammed_flash_is_decoded_again(tmp_path):
+    old, new = assemble(tmp_path, "li a0, 100\nebreak", "li a0, 200\nebreak")
+    chip, _ = run_to_the_end(old)
+    chip.program(2, new[2:4])
+    chip.start(FLASH_BASE)
+    chip.run(200_000)
+    assert chip.state.x[10] == 200
+
+
+def test_random_bytes_as_code_under_the_sanitizers(tmp_path):
+    compiler = shutil.which("cc") or missing("the system's C compiler")
+    sources = [*SOURCES.glob("*.c"), Path(__file__).with_name("fuzz.c")]
+    checks = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-Wall", "-Werror"]
+    includes = [f"-I{SOURCES}", f"-I{ROOT / 'firmware/runtime'}"]
+    program = tmp_path / "fuzz"
+    subprocess.run([compiler, "-O1", *checks, *includes, *sources, "-o", program], check=True)
+    counts = subprocess.run([program], check=True, capture_output=True, encoding="ascii").stdout
+    reached = {Stop(stop) for stop, count in enumerate(counts.split()) if int(count)}
+    assert reached >= set(Stop) - {Stop.TEXT_FULL}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("system", "target", "magic"),
+    [("win32", "x86_64-windows-gnu", b"MZ"), ("darwin", "aarch64-macos", b"\xcf\xfa\xed\xfe")],
+)
+def test_compiles_for_other_systems(tmp_path, system, target, magic):
+    output = tmp_path / "chip.dll"
+    command = [*zig_command(), "cc", "-target", target, *compiler_arguments(system), "-o", output]
+    subprocess.run(command, env=zig_environment(), check=True)
+    assert output.read_bytes().startswith(magic)
