@@ -11,7 +11,7 @@ from hil.games.referee import Outcome, Turn
 from hil.games.wire import READY
 from hil.match.diagnosis import Ending, diagnose
 from hil.match.latency import Answer
-from hil.match.recording import Header, Recording
+from hil.match.recording import Header, MovedOn, Recording
 from hil.match.result import Result
 
 PATIENCE_US = 5_000_000
@@ -59,6 +59,10 @@ class Judge:
         return self._timer if self._timer is not None else self._hung_at()
 
     @property
+    def decided(self) -> bool:
+        return self._outcome is not None
+
+    @property
     def hung(self) -> bool:
         return isinstance(self._cut_off_by, Silence)
 
@@ -73,6 +77,11 @@ class Judge:
                 self._on_silence(event)
             elif isinstance(event, Fault | Overrun | RigFault):
                 self._cut_off_by, self.over = event, True
+            elif type(event) is MovedOn and not self._outbox:
+                self._close_question(answered=False)
+                self._take(self._referee.on_timer(event.t))
+        elif type(event) is Sent:
+            raise MismatchError(len(self._events), event.report, None)
         self._events.append(event)
         self._steps.append(len(self._referee.path) - 1)
 

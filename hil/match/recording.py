@@ -46,6 +46,10 @@ class TextCut(Event, frozen=True, tag="text_cut"):
     """Debug text reached its cap here, and the rest was not kept."""
 
 
+class MovedOn(Event, frozen=True, tag="moved_on"):
+    """The real page's clock ticked, answered or not, and no report followed."""
+
+
 class FreshTrial(Event, frozen=True, tag="fresh_trial"):
     """After a loss on a used board, the same level was tried on a newly started one."""
 
