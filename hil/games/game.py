@@ -5,13 +5,16 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Generic, TypeVar
+from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
 
 from msgspec import Struct
 
 from hil.games.grid import Cell, Picture
 from hil.games.referee import Referee, Rules
 from hil.language import Text
+
+if TYPE_CHECKING:
+    from hil.games.page import Page
 
 
 class Level(Struct, frozen=True, kw_only=True):
@@ -67,6 +70,8 @@ class Game(ABC, Generic[LevelT]):
     """What to try when a sketch reads a report and then owes its answer for ever."""
     slow_oracle: bool = False
     """Whether solutions are worth keeping on disk."""
+    page: Page | None = None
+    """How to read a game that was played on the real Web page."""
 
     @abstractmethod
     def deal(self, seed: int, number: int) -> LevelT:
@@ -95,4 +100,8 @@ class Game(ABC, Generic[LevelT]):
 
     def fatal_step(self, level: LevelT, path: Sequence[Cell], work: float) -> FatalStep | None:
         """None if no step was fatal, as in a game where every move can be taken back."""
+        return None
+
+    def asks_about(self, report: bytes) -> Cell | None:
+        """The cell that a report from the board asks about, for a viewer to point at."""
         return None

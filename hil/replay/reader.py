@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,12 +13,10 @@ from hil.boards.events import Event
 from hil.errors import UsageError
 from hil.games import find_game, game_names
 from hil.games.game import Level
-from hil.match.recording import Earlier, FreshTrial, Header, Recording, TextCut
-from hil.replay.format import END, FORMAT, REPORT_SIZES, VERSION
+from hil.match.recording import Earlier, FreshTrial, Header, MovedOn, Recording, TextCut
+from hil.replay.format import END, FORMAT, REPORT_SIZES
+from hil.replay.lines import blaming, check_version, json_objects, read_report, split_lines
 from hil.settings import LONGEST_BUDGET_MS, MOST_REQUESTS
-
-LATEST_US = 2**53
-"""Times are kept within what any JSON reader holds exactly."""
 
 _KINDS: dict[object, type[Event]] = {
     kind.__struct_config__.tag: kind
@@ -37,6 +34,7 @@ _KINDS: dict[object, type[Event]] = {
         observed.Memory,
         TextCut,
         FreshTrial,
+        MovedOn,
     )
 }
 
@@ -59,56 +57,28 @@ class Stored:
 
 def from_jsonl(data: bytes) -> Recording:
     """The one game in `data`. Raises UsageError."""
-    games = read_recordings(split_lines(data))
+    games = read_recordings(json_objects(split_lines(data)))
     if len(games) != 1:
         raise UsageError(f"it holds {len(games)} games, not one")
     return games[0].recording
 
 
-def split_lines(data: bytes) -> list[str]:
-    # A file may have been cut in the middle of a character, which spoils only its last line.
-    # `splitlines` would also split at separators that JSON allows inside a string.
-    return re.split(r"\r\n?|\n", data.decode("utf-8-sig", errors="replace"))
-
-
-def read_recordings(lines: Sequence[str]) -> list[Stored]:
+def read_recordings(objects: Iterable[tuple[int, dict[str, Any]]]) -> list[Stored]:
+    """Recordings joined end to end are still a valid file."""
     games: list[Stored] = []
-    for number, fields in _objects(lines):
-        try:
+    for number, fields in objects:
+        with blaming(number):
             if "event" not in fields:
                 games.append(Stored(_header(fields)))
             elif not games:
                 raise ValueError("the header, which names the format and the level, is missing")
             else:
                 _add(games[-1], fields, number)
-        except (ValueError, UsageError) as problem:
-            raise UsageError(f"line {number}: {problem}") from None
     return games
 
 
-def _objects(lines: Sequence[str]) -> Iterator[tuple[int, dict[str, Any]]]:
-    for number, line in enumerate(lines, 1):
-        if not line.strip():
-            continue
-        try:
-            yield number, msgspec.json.decode(line, type=dict[str, Any])
-        except (msgspec.DecodeError, RecursionError):
-            # Only a last line with no line break after it can have been cut short.
-            if number < len(lines) or number == 1:
-                raise UsageError(f"line {number}: this is not a whole JSON object") from None
-
-
 def _header(fields: dict[str, Any]) -> Header:
-    if fields.get("format") != FORMAT:
-        raise ValueError(f"this is neither an event nor the header of a {FORMAT}")
-    version = fields.get("version")
-    if type(version) is not int or version < 1:
-        raise ValueError("the header has no valid format version")
-    if version > VERSION:
-        raise ValueError(
-            f"this is format version {version}, and this uiap-hil reads up to version {VERSION}; "
-            "upgrade uiap-hil to open it"
-        )
+    check_version(fields, FORMAT)
     header = msgspec.convert({**fields, "earlier": ()}, Header)
     rules = header.rules
     if not all(0 < ms <= LONGEST_BUDGET_MS for ms in (rules.budget_ms, rules.first_budget_ms)):
@@ -140,7 +110,7 @@ def _add(game: Stored, fields: dict[str, Any], number: int) -> None:
         game.complete, game.claimed = True, msgspec.convert(fields.get("verdict"), str | None)
         return
     event = _event(fields)
-    if not (game.events[-1].t if game.events else 0) <= event.t <= LATEST_US:
+    if event.t < (game.events[-1].t if game.events else 0):
         raise ValueError(f"the time {event.t} is out of order")
     game.events.append(event)
     game.lines.append(number)
@@ -151,10 +121,5 @@ def _event(fields: dict[str, Any]) -> Event:
     if kind is None:
         raise ValueError(f"there is no event {fields['event']!r:.40}")
     if size := REPORT_SIZES.get(kind):
-        written = fields.get("report")
-        if not isinstance(written, str) or not re.fullmatch(
-            f"([0-9a-fA-F]{{2}}){{1,{size}}}", written
-        ):
-            raise ValueError(f"the report must be 1 to {size} bytes in hexadecimal")
-        fields["report"] = bytes.fromhex(written).ljust(size, b"\0")
+        fields["report"] = read_report(fields, size)
     return msgspec.convert(fields, kind)

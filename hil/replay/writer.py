@@ -14,10 +14,7 @@ from hil.boards.events import Event, Overwritten, Received, Sent
 from hil.errors import RigError
 from hil.match.recording import Header
 from hil.match.result import Result
-from hil.replay.format import END, FORMAT, VERSION
-
-# A command and its two arguments stay, even where they are zero, so that lines read alike.
-_LEAST_REPORT_BYTES = 3
+from hil.replay.format import END, FORMAT, VERSION, report_hex
 
 
 class RecordingWriter:
@@ -93,7 +90,7 @@ def _without_surrogates(header: Header) -> Header:
 
 def _event_line(event: Event) -> bytes:
     if isinstance(event, Sent | Received | Overwritten):
-        report = event.report.rstrip(b"\0").ljust(_LEAST_REPORT_BYTES, b"\0").hex()
+        report = report_hex(event.report)
         tag = event.__struct_config__.tag
         return f'{{"event":"{tag}","t":{event.t},"report":"{report}"}}\n'.encode()
     return _line(msgspec.to_builtins(event))

@@ -10,6 +10,7 @@ from hil.games.maze import protocol, wording
 from hil.games.maze.generator import SIZE
 from hil.games.maze.level import Maze, distances
 from hil.games.maze.oracle import par_requests, shortest_path
+from hil.games.maze.page_log import MazePage
 from hil.games.maze.referee import MazeReferee
 from hil.games.referee import Rules
 
@@ -22,6 +23,7 @@ class MazeGame(Game[Maze]):
     reference = "MazeReference"
     rest_us = 3_250_000
     silence_hint = wording.SILENCE_HINT
+    page = MazePage()
 
     def deal(self, seed: int, number: int) -> Maze:
         return Maze.from_seed(seed, number)
@@ -54,3 +56,6 @@ class MazeGame(Game[Maze]):
 
     def describe(self, report: bytes, *, from_board: bool) -> str | None:
         return protocol.describe(report, from_board=from_board)
+
+    def asks_about(self, report: bytes) -> Cell | None:
+        return (report[1], report[2]) if report[0] in (protocol.MOVE, protocol.SENSE) else None
