@@ -1,0 +1,82 @@
+function draw(parent, name, attributes) {
+  const shape = document.createElementNS("http://www.w3.org/2000/svg", name);
+  for (const [key, value] of Object.entries(attributes)) shape.setAttribute(key, value);
+  return parent.appendChild(shape);
+}
+
+/** The path with every excursion that came back cut out, so that dead ends can be drawn faint. */
+function withoutLoops(path) {
+  const kept = [];
+  for (const cell of path) {
+    const seen = kept.indexOf(cell);
+    if (seen < 0) kept.push(cell);
+    else kept.length = seen + 1;
+  }
+  return kept;
+}
+
+/** Draws the level, and returns a function that shows the game as it stood at a row of the log. */
+function mountBoard(svg, film, rows) {
+  const width = film.tiles[0].length;
+  const x = (cell) => cell % width;
+  const y = (cell) => Math.floor(cell / width);
+  const centre = (cell) => `${x(cell) + 0.5} ${y(cell) + 0.5}`;
+  const line = (cells) => (cells.length ? `M${cells.map(centre).join("L")}` : "");
+  const squares = (cells) => cells.map((cell) => `M${x(cell)} ${y(cell)}h1v1h-1z`).join("");
+  const dots = (cells) => cells.map((cell) => `M${centre(cell)}h0`).join("");
+  const tiles = [...film.tiles.join("")];
+  const cellsOf = (symbols) => [...tiles.keys()].filter((cell) => symbols.includes(tiles[cell]));
+  const layer = (name, d = "") => draw(svg, "path", { class: name, d });
+  const place = (shape, cell) => (shape.style.transform = `translate(${x(cell)}px,${y(cell)}px)`);
+  const token = (name, cell, d) => {
+    const shape = layer(name, d);
+    place(shape, cell);
+    return shape;
+  };
+  const disc = (r) => `M.5 ${0.5 - r}a${r} ${r} 0 0 0 0 ${2 * r}a${r} ${r} 0 0 0 0 ${-2 * r}z`;
+
+  svg.setAttribute("viewBox", `-.7 -.7 ${width + 0.8} ${film.tiles.length + 0.8}`);
+  const label = (text, at) => (draw(svg, "text", at).textContent = text);
+  for (let n = 0; n < width; n++) label(n, { x: n + 0.5, y: -0.22 });
+  for (let n = 0; n < film.tiles.length; n++) label(n, { x: -0.38, y: n + 0.62 });
+  layer("floor", squares(cellsOf(".")));
+  layer("unknown", squares(cellsOf("?")));
+  layer("wall", squares(cellsOf("#")));
+  const sensed = layer("sensed");
+  const visited = layer("visited");
+  const walked = layer("walked");
+  const doomed = layer("doomed");
+  layer("oracle", line(film.oracle));
+  token("start", film.path[0], disc(0.24));
+  const fatalCell = film.fatal === null ? null : (film.path[film.fatal] ?? film.path.at(-1));
+  const fatal = fatalCell === null ? null : token("fatal", fatalCell, disc(0.56));
+  const asked = token("asked", 0, "M.06 .06h.88v.88h-.88z");
+  const head = token("head", film.path[0], disc(0.36));
+  if (film.goal !== null) {
+    token("goal", film.goal, "M.5 .06l.13 .29 .32 .03-.24 .21 .07 .31-.28-.16-.28 .16 .07-.31-.24-.21 .32-.03z");
+  }
+  const cross = "M.32 .32l.36 .36m0-.36l-.36 .36";
+  const marked = film.marked === null ? [] : [
+    token("marked", film.marked, disc(0.4)),
+    token("cross", film.marked, cross),
+  ];
+  const showIf = (shape, shown) => shape?.setAttribute("visibility", shown ? "visible" : "hidden");
+
+  return (position) => {
+    const { step, cell } = rows[position];
+    const path = film.path.slice(0, step + 1);
+    const lost = film.fatal !== null && step >= film.fatal;
+    const askedSoFar = new Set(rows.slice(0, position + 1).map((row) => row.cell));
+    askedSoFar.delete(undefined);
+    sensed.setAttribute("d", dots([...askedSoFar]));
+    visited.setAttribute("d", line(path));
+    walked.setAttribute("d", line(withoutLoops(lost ? path.slice(0, film.fatal) : path)));
+    doomed.setAttribute("d", lost ? line(path.slice(Math.max(0, film.fatal - 1))) : "");
+    place(head, path.at(-1));
+    head.classList.toggle("lost", lost);
+    if (cell !== undefined) place(asked, cell);
+    showIf(asked, cell !== undefined);
+    showIf(fatal, lost);
+    for (const shape of marked) showIf(shape, position === rows.length - 1);
+  };
+}

@@ -1,0 +1,124 @@
+"""The viewer: games to watch, in a page that needs no network.
+
+To put players in a page of your own, render it with `hil.reports.page.templates(package)`:
+
+    {% extends "page.html" %}
+    {% import "viewer_player.html" as viewer %}
+    {% block head %}{{ viewer.assets() }}{% endblock %}
+    {% block body %}{% for game in games %}{{ viewer.player(game) }}{% endfor %}{% endblock %}
+
+where each of `games` is from `viewer_data`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from msgspec.structs import replace
+
+from hil.games.grid import Tile
+from hil.language import Lang, Text
+from hil.match import oracle
+from hil.match.debug_text import printable
+from hil.match.faults import worst
+from hil.match.result import Result
+from hil.reports import viewer_wording as wording
+from hil.reports.account import level_title
+from hil.reports.hindsight import fatal_step, hindsight, parting
+from hil.reports.page import templates
+from hil.reports.viewer_film import film
+from hil.verdict import Explanation, Verdict
+
+_TONES = {Verdict.PASSED: "good", Verdict.TOO_SLOW: "warn", Verdict.RIG_ERROR: "warn"}
+
+
+def render_viewer(results: Sequence[Result], lang: Lang, *, seeds: bool = True) -> str:
+    """A whole page. It opens at the first game that was not passed."""
+    page = (
+        templates()
+        .get_template("viewer.html")
+        .render(
+            lang=lang,
+            title=wording.GAMES.format(count=len(results)).say(lang),
+            games=[viewer_data(result, lang, seeds=seeds) for result in results],
+            shown=next((n for n, result in enumerate(results) if not result.passed), 0),
+        )
+    )
+    # A file's name need not be valid Unicode, but a page must be.
+    return page.encode(errors="replace").decode()
+
+
+def viewer_data(
+    result: Result, lang: Lang, *, seeds: bool = True, explanation: Explanation | None = None
+) -> dict[str, Any]:
+    """One game as plain data, for the `player` macro. `explanation` replaces the game's own."""
+    header = result.header
+    level = result.level if seeds else replace(result.level, seed=None)
+    board = wording.BOARDS.get(header.board, Text.verbatim(header.board)).say(lang)
+    return {
+        "title": level_title(level).say(lang),
+        "subtitle": printable(" · ".join(filter(None, (header.firmware, board, header.toolchain)))),
+        "verdict": wording.VERDICTS[result.verdict].say(lang),
+        "tone": _TONES.get(result.verdict, "bad"),
+        "account": [
+            {"kind": kind, "text": printable(text)}
+            for kind, text in _account(result, explanation or result.explanation, lang)
+        ],
+        "words": {name: label.say(lang) for name, label in wording.LABELS.items()},
+        **(_playable(result, lang) if result.recording else {"film": None}),
+    }
+
+
+def _account(result: Result, explanation: Explanation, lang: Lang) -> Iterator[tuple[str, str]]:
+    what, *rest = explanation.lines(lang)
+    yield "what", what
+    if afterthought := hindsight(result):
+        yield "detail", afterthought.say(lang)
+    yield from (("detail", line) for line in rest)
+    for warning in result.warnings:
+        yield "warning", wording.WARNING.format(warning=warning).say(lang)
+
+
+def _playable(result: Result, lang: Lang) -> dict[str, Any]:
+    picture = result.game.picture(result.level)
+    fatal = fatal_step(result)
+    moment = None
+    if fatal:
+        best = fatal.rescue[parting(result, fatal) - 1 :]
+        moment = (wording.FATAL_STEP if fatal.exact else wording.FATAL_BOUND).format(
+            step=fatal.step
+        )
+    else:
+        best = oracle.solve(result.level).path
+        if result.late_answers:
+            moment = wording.SLOWEST_ANSWER.format(step=worst(result.answers).step)
+    packed = film(result, lang, best, fatal)
+    oracle_label = wording.SHORTEST_PATH if picture.goal else wording.WINNING_PATH
+    return {
+        "film": packed,
+        "steps": result.steps,
+        "figures": [
+            (name.say(lang), value) for name, value in _figures(result, bool(picture.goal))
+        ],
+        "budget_label": wording.BUDGET.format(ms=result.header.rules.budget_ms).say(lang),
+        "moment_label": moment and moment.say(lang),
+        "oracle_label": oracle_label.say(lang) if best else None,
+        # Where any of many paths wins, one that has nothing to do with the sketch's is clutter.
+        "oracle_shown": bool(picture.goal or fatal),
+        "senses": any(len(phrase) > 3 for phrase in packed["phrases"]),
+        "unknown": any(Tile.UNKNOWN in row for row in picture.rows),
+    }
+
+
+def _figures(result: Result, has_goal: bool) -> Iterator[tuple[Text, str]]:
+    yield wording.STEPS, str(result.steps)
+    if result.best_steps is not None:
+        yield wording.SHORTEST if has_goal else wording.TARGET, str(result.best_steps)
+    if result.won and result.score.efficiency is not None:
+        yield wording.EFFICIENCY, f"{result.score.efficiency:.2f}"
+    if latency := result.latency:
+        yield wording.FIRST_ANSWER, f"{latency.first:.1f} ms"
+        if len(result.answers) > 1:
+            yield wording.MEDIAN, f"{latency.median:.1f} ms"
+            yield wording.SLOWEST, f"{latency.max:.1f} ms"
