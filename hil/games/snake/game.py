@@ -9,6 +9,7 @@ from hil.games.grid import Cell, Picture
 from hil.games.referee import Rules
 from hil.games.snake import oracle, protocol, wording
 from hil.games.snake.level import Field
+from hil.games.snake.page_log import SnakePage
 from hil.games.snake.referee import SnakeReferee
 
 
@@ -21,6 +22,7 @@ class SnakeGame(Game[Field]):
     rest_us = protocol.REST_US
     silence_hint = wording.SILENCE_HINT
     slow_oracle = True
+    page = SnakePage()
 
     def deal(self, seed: int, number: int) -> Field:
         return Field.from_seed(seed, number)

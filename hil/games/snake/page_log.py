@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 from hil.games.grid import Cell
 from hil.games.page import LogEntry, Page, Traffic
-from hil.games.snake.field import Field
 from hil.games.snake.generator import page_target
+from hil.games.snake.level import Field
 from hil.games.snake.protocol import TICK_US, Command
 
 _NUMBER = "([0-9]{1,3})"
