@@ -1,0 +1,204 @@
+"""`hil replay`: judge a kept game again, watch it, or compare a sketch with it."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import click
+from rich.console import Console, RenderableType
+from rich.text import Text as Styled
+
+from hil.cli import EXIT_FAILED, EXIT_RIG
+from hil.cli.options import exit_status, plain_console, with_settings
+from hil.errors import UsageError
+from hil.games.game import Level
+from hil.language import Lang, Text
+from hil.match.result import Result
+from hil.match.rig import Rig
+from hil.replay.compare import compare
+from hil.replay.load import KeptGame, load_games
+from hil.replay.rerun import Rerun
+from hil.replay.writer import RecordingWriter, to_jsonl
+from hil.reports.account import account, headline, level_title
+from hil.reports.comparison import comparison_account, comparison_summary
+from hil.reports.header import run_header
+from hil.settings import Settings
+
+_MOST_GAMES_IN_A_PAGE = 200
+_BUDGETS = ("budget", "first_budget")
+_LEVEL_ONLY = Text(
+    "This page's log holds the level ({level}) but not the path",
+    "このページのログにはレベル ({level}) はありますが、経路はありません",
+)
+_CANNOT_JUDGE = Text(
+    "{path}: {reason}; play the level with --firmware PATH, or record games with --bookmarklet",
+    "{path}: {reason}。--firmware PATH でこのレベルを実行するか、--bookmarklet で記録してください",
+)
+_CANNOT_COMPARE = Text(
+    "{reason}, so it was played with nothing to compare.", "{reason}。比較せずに実行しました。"
+)
+_CLAIM = Text(
+    "The file says {claimed}, but its reports come to {verdict}.",
+    "ファイルには {claimed} とありますが、レポートから判定すると {verdict} です。",
+)
+_OPEN_IT = Text("Open {path} in Chrome or Edge.", "{path} を Chrome か Edge で開いてください。")
+
+
+@dataclass
+class _Showing:
+    """One game of the file, ready to be shown in any form."""
+
+    results: list[Result]
+    """The last is the one that `--json` prints."""
+    status: int
+    text: list[RenderableType] = field(default_factory=list)
+    extra: dict[str, Any] = field(default_factory=dict)
+
+
+@click.command("replay")
+@click.argument("file", required=False, type=click.Path(path_type=Path))
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each game.")
+@click.option(
+    "--html", type=click.Path(dir_okay=False, path_type=Path), help="Write a page to watch."
+)
+@click.option(
+    "--bookmarklet",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write the page that installs a recorder for the real Web pages.",
+)
+@with_settings(
+    "firmware", "board", "toolchain", "flash", "budget", "first_budget", "record", "lang"
+)
+def command(
+    settings: Settings,
+    file: Path | None,
+    as_json: bool,
+    html: Path | None,
+    bookmarklet: Path | None,
+) -> int:
+    """Judge FILE again from its reports: a recording, a bookmarklet's capture or a page's log.
+
+    With --firmware, that sketch plays the recorded level, and the status is 0 if every report
+    matches and 1 if one differs. Budgets are the recording's own unless they are given here.
+    """
+    if bookmarklet and not file:
+        _check_page_name(bookmarklet)
+        from hil.reports.bookmarklet import render_bookmarklet
+
+        _write_page(bookmarklet, render_bookmarklet(settings.lang))
+        click.echo(_OPEN_IT.format(path=bookmarklet).say(settings.lang))
+        return 0
+    if bookmarklet or not file:
+        raise UsageError("give either a FILE to replay or --bookmarklet OUT")
+    budgets = {f"{name}_ms": getattr(settings, name) for name in _BUDGETS if _typed(name)}
+    games = load_games(file, **budgets)
+    if html:
+        _check_page(html, games)
+    # With --json, standard output holds nothing else.
+    console = plain_console(stderr=as_json)
+    statuses: list[int] = []
+    watched: list[Result] = []
+    showings = (
+        _replay(games, settings, console) if _typed("firmware") else _judge(games, settings, file)
+    )
+    for showing in showings:
+        if as_json:
+            click.echo(json.dumps(showing.results[-1].summary(settings.lang) | showing.extra))
+        else:
+            for part in ["", *showing.text] if statuses else showing.text:
+                console.print(part)
+        statuses.append(showing.status)
+        watched += showing.results if html else ()
+    if html:
+        from hil.reports.viewer import render_viewer
+
+        _write_page(html, render_viewer(watched, settings.lang))
+    return max(statuses)
+
+
+def _typed(setting: str) -> bool:
+    """A `hil.toml` is for new games, and must not change what an old recording is found to say."""
+    return click.get_current_context().params[f"setting_{setting}"] is not None
+
+
+def _judge(games: Sequence[KeptGame], settings: Settings, file: Path) -> Iterator[_Showing]:
+    lang = settings.lang
+    for game in games:
+        result = game.result
+        if result is None:
+            raise UsageError(_CANNOT_JUDGE.format(path=file, reason=_level_only(game)).say(lang))
+        if settings.record and _typed("record"):
+            _unused_path(settings.record, result.level).write_bytes(to_jsonl(result))
+        showing = _Showing([result], exit_status([result.verdict]))
+        showing.text.append(
+            (headline if len(games) > 1 and result.passed else account)(result, lang)
+        )
+        showing.extra["stored_verdict"] = game.claimed
+        if game.claimed not in (None, result.verdict):
+            claim = _CLAIM.format(claimed=f"{game.claimed!r:.40}", verdict=result.verdict)
+            showing.text.append(Styled(claim.say(lang), "yellow"))
+        yield showing
+
+
+def _replay(games: Sequence[KeptGame], settings: Settings, console: Console) -> Iterator[_Showing]:
+    with Rig(replace(settings, budget=games[0].header.rules.budget_ms)) as rig:
+        for line in run_header(rig, "--board usb"):
+            console.print(line, style="dim")
+        rerun, folder = Rerun(rig), settings.record
+        for game in games:
+            sink = RecordingWriter(_unused_path(folder, game.header.level)) if folder else None
+            replayed = rerun.play(game.header, sink)
+            yield _side_by_side(game, replayed, settings.lang)
+            if replayed.recording is None:
+                return  # It would fail to build, or to boot, for every other game too.
+
+
+def _side_by_side(game: KeptGame, replayed: Result, lang: Lang) -> _Showing:
+    recorded = game.result
+    if recorded is None or replayed.recording is None:
+        text: list[RenderableType] = [account(replayed, lang)]
+        if recorded is None and replayed.recording:
+            text.append(_CANNOT_COMPARE.format(reason=_level_only(game)).say(lang))
+        return _Showing([replayed], exit_status([replayed.verdict]), text, {"comparison": None})
+    comparison = compare(recorded, replayed)
+    return _Showing(
+        [recorded, replayed],
+        EXIT_RIG if comparison.interrupted else 0 if comparison.matches else EXIT_FAILED,
+        list(comparison_account(comparison, lang, game.lines)),
+        {"comparison": comparison_summary(comparison, game.lines)},
+    )
+
+
+def _level_only(game: KeptGame) -> Text:
+    return _LEVEL_ONLY.format(level=level_title(game.header.level))
+
+
+def _unused_path(folder: Path, level: Level) -> Path:
+    folder.mkdir(parents=True, exist_ok=True)
+    paths = (folder / f"{level.game}-{number}.jsonl" for number in count(1))
+    return next(path for path in paths if not path.exists())
+
+
+def _check_page(html: Path, games: Sequence[KeptGame]) -> None:
+    _check_page_name(html)
+    if len(games) > _MOST_GAMES_IN_A_PAGE:
+        raise UsageError(f"a page shows at most {_MOST_GAMES_IN_A_PAGE} games, not {len(games)}")
+
+
+def _check_page_name(path: Path) -> None:
+    # `--html a.jsonl b.jsonl` is an easy slip, and a recording may be the only one of its kind.
+    if path.is_file() and path.suffix.lower() not in (".html", ".htm"):
+        raise UsageError(f"{path} exists and is not an .html file, so it is not overwritten")
+
+
+def _write_page(path: Path, page: str) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(page, encoding="utf-8")
+    except OSError as problem:
+        raise UsageError(f"cannot write {path}: {problem.strerror}") from None

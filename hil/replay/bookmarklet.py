@@ -1,0 +1,32 @@
+"""The bookmarklet that captures games on the real pages."""
+
+from __future__ import annotations
+
+import json
+from importlib.resources import files
+from urllib.parse import quote
+
+from hil.games import find_game, game_names
+from hil.language import Lang, Text
+from hil.replay.format import CAPTURE_FORMAT, VERSION
+
+SAVE = Text("Save recording", "記録を保存")
+_UNSUPPORTED = Text(
+    "Open a game's page in Chrome or Edge first, then click this bookmark.",
+    "先に Chrome か Edge でゲームのページを開いてから、このブックマークをクリックしてください。",
+)
+
+
+def bookmarklet(lang: Lang) -> str:
+    """Its `javascript:` address."""
+    source = files(__package__).joinpath("bookmarklet.js").read_text(encoding="utf-8")
+    lines = map(str.strip, source.splitlines())
+    recorder = "\n".join(line for line in lines if line and not line.startswith("//"))
+    pages = {name: find_game(name).page for name in game_names()}
+    peeks = ",".join(
+        f"{name}:()=>{page.peek}" for name, page in pages.items() if page and page.peek
+    )
+    header = json.dumps({"format": CAPTURE_FORMAT, "version": VERSION})
+    words = json.dumps({"save": SAVE.say(lang), "unsupported": _UNSUPPORTED.say(lang)})
+    script = f"void ({recorder})({{header:{header},peeks:{{{peeks}}},words:{words}}})"
+    return "javascript:" + quote(script, safe="(){}[]=,;:.?!+*/$|")

@@ -1,0 +1,97 @@
+"""Sets a game played now beside a recorded one, report for report."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import zip_longest
+
+from hil.boards.events import Received, Sent
+from hil.match.latency import Answer
+from hil.match.result import Result
+from hil.verdict import Verdict
+
+
+@dataclass(frozen=True)
+class Report:
+    text: str
+    """As the page reads it, so that unused bytes make no difference."""
+    from_board: bool
+    step: int
+    """The one that was being decided."""
+    index: int
+    """Among its recording's events."""
+    t: int
+
+
+@dataclass(frozen=True)
+class Difference:
+    """A report is None where its game had ended."""
+
+    number: int
+    recorded: Report | None
+    replayed: Report | None
+
+
+@dataclass(frozen=True)
+class Comparison:
+    recorded: Result
+    replayed: Result
+    agreed: tuple[Report, ...]
+    """The recording's reports up to the first difference."""
+    difference: Difference | None
+
+    @property
+    def interrupted(self) -> bool:
+        """The new game broke off before it could differ, so nothing was shown either way."""
+        return self.difference is None and self.replayed.verdict is Verdict.RIG_ERROR
+
+    @property
+    def matches(self) -> bool:
+        return self.difference is None and not self.interrupted
+
+    @property
+    def answers(self) -> list[tuple[Answer, Answer]]:
+        """The recorded and the replayed answer, for as long as both did the same work."""
+        until = self.agreed[-1].t if self.agreed else -1
+        pairs = zip(self.recorded.answers, self.replayed.answers, strict=False)
+        return [(old, new) for old, new in pairs if old.asked_at + old.latency <= until]
+
+    @property
+    def latency_ratio(self) -> float | None:
+        """Replayed over recorded time, in all. The first answer is left out: it includes set-up."""
+        timed = [(old, new) for old, new in self.answers[1:] if old.answered]
+        recorded = sum(old.latency for old, _ in timed)
+        return sum(new.latency for _, new in timed) / recorded if recorded else None
+
+
+def compare(recorded: Result, replayed: Result) -> Comparison:
+    # The page's log may have been copied before the sketch's last words, which are optional.
+    open_ended = recorded.verdict is Verdict.RIG_ERROR or (
+        recorded.header.board == "page" and recorded.won
+    )
+    agreed: list[Report] = []
+    difference = None
+    for old, new in zip_longest(_reports(recorded), _reports(replayed)):
+        if (old is None and open_ended) or (new is None and replayed.verdict is Verdict.RIG_ERROR):
+            break
+        if old is None or new is None or (old.text, old.from_board) != (new.text, new.from_board):
+            difference = Difference(len(agreed) + 1, old, new)
+            break
+        agreed.append(old)
+    return Comparison(recorded, replayed, tuple(agreed), difference)
+
+
+def _reports(result: Result) -> Iterator[Report]:
+    """The game's own: not READY or debug text, nor a RESET that a bench needed beforehand."""
+    referee = result.game.referee(result.level, result.header.rules)
+    preamble = len(referee.opening(result.header.reset)) - len(referee.opening(reset=False))
+    steps_before = 0
+    for index, (event, steps) in enumerate(result.timeline):
+        if isinstance(event, Sent) and preamble:
+            preamble -= 1
+        elif isinstance(event, Sent | Received):
+            from_board = isinstance(event, Received)
+            if text := result.game.describe(event.report, from_board=from_board):
+                yield Report(text, from_board, steps_before + 1, index, event.t)
+        steps_before = steps
