@@ -25,6 +25,9 @@ class Board(Protocol):
     def receive(self, until: int) -> Event:
         """The next thing that happens, or Silence at `until`."""
 
+    def abandon(self) -> None:
+        """The sketch was left in the middle of a game, and a RESET may not reach it."""
+
     def stuck(self) -> Stuck | None: ...
 
     def profile(self) -> Profile | None: ...

@@ -25,6 +25,11 @@ from hil.verdict import Explanation, Verdict
 
 BOOT_WAIT_US = 3_000_000
 
+# The host may have been the slow one, or USB may have lost the answer. These stand only if the
+# game fails again.
+_MAY_BE_THE_BENCH = (Verdict.TOO_SLOW, Verdict.HUNG)
+_ENDS_MID_EXCHANGE = (Verdict.HUNG, Verdict.ILLEGAL_MOVE, Verdict.STEP_LIMIT)
+
 
 class Sink(Protocol):
     """Takes a recording as it is made."""
@@ -81,8 +86,7 @@ class Session:
         try:
             header = replace(header, toolchain=self._bench.toolchain)
             result = self._attempt(header, sink)
-            if result.verdict is Verdict.TOO_SLOW and not self._bench.repeatable:
-                # The host may have been the slow one. Lateness stands only if it comes again.
+            if result.verdict in _MAY_BE_THE_BENCH and not self._bench.repeatable:
                 result = self._second_attempt(result, header, sink)
         except BuildError as error:
             return Result(
@@ -103,6 +107,8 @@ class Session:
         self._rested_us = judge.now - judge.decided_at if judge.decided_at else 0
 
         result = judge.result()
+        if result.verdict in _ENDS_MID_EXCHANGE:
+            self.board.abandon()
         lost = not result.won and result.verdict is not Verdict.RIG_ERROR
         if lost and header.earlier and self._bench.repeatable:
             fresh = Session(self._bench, self._firmware, self._build, header.rules)
@@ -114,9 +120,13 @@ class Session:
 
     def _second_attempt(self, first: Result, header: Header, sink: Sink) -> Result:
         del self.board
-        self._earlier.clear()
+        earlier, self._earlier = self._earlier[:-1], []
+        # What the earlier games left behind may be the cause, so a clean board would hide it.
+        for game in earlier:
+            self._attempt(replace(header, level=game.level, reset=game.reset), _NoSink())
         second = self._attempt(header, sink)
-        if second.won or second.verdict is Verdict.RIG_ERROR or first.recording is None:
+        lost = not second.won and second.verdict is not Verdict.RIG_ERROR
+        if not (lost and first.verdict is Verdict.TOO_SLOW and first.recording):
             return second
         # The retry is there for the student's sake, and must not turn lateness into a loss.
         sink.begin(first.header)

@@ -66,6 +66,9 @@ class VirtualBoard:
             self._run(until)
         return self._pending.popleft() if self._pending else events.Silence(self._now)
 
+    def abandon(self) -> None:
+        pass
+
     def stuck(self) -> events.Stuck:
         state = self._state
         listening = not state.available and state.cycles - state.listened_at < _CYCLES_PER_S
