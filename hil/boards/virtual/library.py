@@ -16,24 +16,23 @@ from hil.storage import cached_file, digest, shipped
 SOURCES = Path(__file__).parent / "native"
 _COMPILE_LIMIT_S = 600
 _SUFFIXES = {"win32": ".dll", "darwin": ".dylib"}
+_FLAGS = (
+    *("-shared", "-fPIC", "-O2", "-s", "-fvisibility=hidden"),
+    *("-ffreestanding", "-fno-stack-protector"),
+    # A cache in a home folder may be shared by computers with different processors.
+    "-mcpu=baseline",
+    # Otherwise clang folds the handlers' jumps back into a few shared ones.
+    *("-mllvm", "-enable-tail-merge=false"),
+)
 
 
 def compiler_arguments(system: str) -> list[str]:
     """For `zig cc`, all but the output, on a system named as `sys.platform` does."""
-    # Without a C library zig has nothing to build first. The others' loaders insist on one.
-    bare = ["-nostdlib"] if system == "linux" else []
+    # Without a C library zig has nothing to build first. The macOS loader insists on one.
+    bare = [] if system == "darwin" else ["-nostdlib"]
     includes = f"-I{shipped('firmware') / 'runtime'}"
     sources = map(str, sorted(SOURCES.glob("*.c")))
-    # A cache in a home folder may be shared by computers with different processors.
-    tuning = [
-        "-O2",
-        "-mcpu=baseline",
-        "-s",
-        "-fvisibility=hidden",
-        "-ffreestanding",
-        "-fno-stack-protector",
-    ]
-    return ["-shared", "-fPIC", *tuning, *bare, includes, *sources]
+    return [*_FLAGS, *bare, includes, *sources]
 
 
 def _compile(output: Path) -> None:

@@ -85,15 +85,14 @@ typedef struct {
     X(ADD) X(SUB) X(SLL) X(SLT) X(SLTU) X(XOR) X(SRL) X(SRA) X(OR) X(AND)
 
 #define AS_ENUM(name) OP_##name,
-typedef enum { OPERATIONS(AS_ENUM) } Operation;
+typedef enum { OPERATIONS(AS_ENUM) OPERATION_COUNT } Operation;
 
 // A decoded instruction. All zeros is one that has not been decoded yet.
 typedef struct {
     _Alignas(16) uint32_t imm;
-    uint8_t operation;
-    uint8_t wrapped;  // the real operation of OP_MOVES_SP; funct3 of OP_CSR is in rs2
-    uint8_t rd, rs1, rs2;
-    uint8_t halfwords;
+    uint8_t operation;  // plus OPERATION_COUNT in a 32-bit instruction
+    uint8_t wrapped;    // the real operation of OP_MOVES_SP
+    uint8_t rd, rs1, rs2;  // OP_CSR has its funct3 in rs2
     uint8_t cycles, cycles_if_taken;
 } Op;
 

@@ -131,14 +131,14 @@ static Op decode_compressed(uint32_t bits) {
 Op decode(uint32_t bits, bool from_ram) {
     bool compressed = field(bits, 1, 0) != 3;
     Op op = compressed ? decode_compressed(bits & 0xFFFF) : decode_full(bits);
-    op.halfwords = compressed ? 1 : 2;
 
     // Flash delivers one halfword a cycle; RAM keeps up with the core.
-    op.cycles = from_ram ? 1 : op.halfwords;
+    op.cycles = from_ram || compressed ? 1 : 2;
     op.cycles_if_taken = from_ram ? 3 : 5;
     if (op.operation >= OP_LB && op.operation <= OP_SW) op.cycles = 2;
     if (op.operation >= OP_JAL && op.operation <= OP_JALR) op.cycles_if_taken = from_ram ? 3 : 4;
 
+    if (!compressed) op.operation += OPERATION_COUNT;
     if (op.rd == 0) op.rd = DISCARD;
     if (op.rd == SP) {
         op.wrapped = op.operation;

@@ -37,8 +37,9 @@ static bool swap_csr(Chip *chip, const Op *op) {
 // Runs to the first instruction boundary at or after `until`. Returns early after a fault, and
 // after a peripheral access, which may have brought the next event closer.
 void execute(Chip *chip, uint64_t until) {
-#define AS_LABEL(name) &&name,
-    static const void *const handlers[] = {OPERATIONS(AS_LABEL)};
+#define AS_SHORT_LABEL(name) &&name##_16,
+#define AS_LONG_LABEL(name) &&name##_32,
+    static const void *const handlers[] = {OPERATIONS(AS_SHORT_LABEL) OPERATIONS(AS_LONG_LABEL)};
     State *const state = &chip->state;
     uint32_t *const x = state->x;
     uint64_t cycles = state->cycles, limit = until;
@@ -47,14 +48,19 @@ void execute(Chip *chip, uint64_t until) {
     Op *table = single, *op = single;
     uint32_t base = state->pc, target = state->pc, address, value;
 
+// One copy for each length of instruction, so that finding the next needs no load.
+#define HANDLE(name, ...) \
+    name##_16: { enum { HALFWORDS = 1 }; __VA_ARGS__; } \
+    name##_32: { enum { HALFWORDS = 2 }; __VA_ARGS__; }
 #define PC (base + 2 * (uint32_t)(op - table))
 #define DISPATCH() do { if (cycles >= limit) goto pause; goto *handlers[op->operation]; } while (0)
-#define NEXT() do { cycles += op->cycles; op += op->halfwords; DISPATCH(); } while (0)
+#define NEXT() do { cycles += op->cycles; op += HALFWORDS; DISPATCH(); } while (0)
 #define FAULT(stop, at) do { fail(chip, stop, at); goto leave; } while (0)
 #define A x[op->rs1]
 #define B x[op->rs2]
 #define SIGNED(value) ((int32_t)(value))
 #define COMPUTE(result) x[op->rd] = (result); NEXT()
+#define JUMP(to) target = (to) & ~1u, value = PC + 2 * HALFWORDS; goto jump
 #define BRANCH(condition)                                              \
     if (!(condition)) NEXT();                                          \
     cycles += op->cycles_if_taken;                                     \
@@ -110,59 +116,60 @@ leave:
     state->cycles = cycles, state->pc = PC;
     return;
 
-DECODE:
-    if (!fetch(state, PC, op)) FAULT(STOP_BAD_JUMP, PC);
-    goto *handlers[op->operation];
-FETCH: target = PC; goto go_to_target;
-// Pausing after these checks the stack at no cost to any other instruction.
-MOVES_SP: limit = 0; goto *handlers[op->wrapped];
-CSR: if (swap_csr(chip, op)) NEXT();
-ILLEGAL: FAULT(STOP_ILLEGAL_INSTRUCTION, PC);
-TRAP: FAULT(STOP_BREAKPOINT, PC);
-NOP: NEXT();
-MRET: target = chip->csr[MEPC_SLOT] & ~1u; goto jump;
-JAL: target = PC + op->imm; goto jump;
-JALR:
-    target = (A + op->imm) & ~1u;
-    if (state->depth && state->calls[state->depth - 1] == target) state->depth--;
 jump:
-    x[op->rd] = value = PC + 2 * op->halfwords;
+    x[op->rd] = value;
     if (op->rd == RA && state->depth < MOST_CALLS) state->calls[state->depth++] = value;
     cycles += op->cycles_if_taken;
     goto go_to_target;
 
-BEQ: BRANCH(A == B);
-BNE: BRANCH(A != B);
-BLT: BRANCH(SIGNED(A) < SIGNED(B));
-BGE: BRANCH(SIGNED(A) >= SIGNED(B));
-BLTU: BRANCH(A < B);
-BGEU: BRANCH(A >= B);
-LB: LOAD(int8_t);
-LH: LOAD(int16_t);
-LW: LOAD(uint32_t);
-LBU: LOAD(uint8_t);
-LHU: LOAD(uint16_t);
-SB: STORE(1);
-SH: STORE(2);
-SW: STORE(4);
-AUIPC: COMPUTE(PC + op->imm);
-ADDI: COMPUTE(A + op->imm);
-SLTI: COMPUTE(SIGNED(A) < SIGNED(op->imm));
-SLTIU: COMPUTE(A < op->imm);
-XORI: COMPUTE(A ^ op->imm);
-ORI: COMPUTE(A | op->imm);
-ANDI: COMPUTE(A & op->imm);
-SLLI: COMPUTE(A << op->imm);
-SRLI: COMPUTE(A >> op->imm);
-SRAI: COMPUTE(SIGNED(A) >> op->imm);
-ADD: COMPUTE(A + B);
-SUB: COMPUTE(A - B);
-SLL: COMPUTE(A << B % 32);
-SLT: COMPUTE(SIGNED(A) < SIGNED(B));
-SLTU: COMPUTE(A < B);
-XOR: COMPUTE(A ^ B);
-SRL: COMPUTE(A >> B % 32);
-SRA: COMPUTE(SIGNED(A) >> B % 32);
-OR: COMPUTE(A | B);
-AND: COMPUTE(A & B);
+    HANDLE(DECODE,
+           if (!fetch(state, PC, op)) FAULT(STOP_BAD_JUMP, PC);
+           goto *handlers[op->operation])
+    HANDLE(FETCH, target = PC; goto go_to_target)
+    // Pausing after these checks the stack at no cost to any other instruction.
+    HANDLE(MOVES_SP, limit = 0; goto *handlers[op->wrapped])
+    HANDLE(CSR, if (swap_csr(chip, op)) NEXT(); FAULT(STOP_ILLEGAL_INSTRUCTION, PC))
+    HANDLE(ILLEGAL, FAULT(STOP_ILLEGAL_INSTRUCTION, PC))
+    HANDLE(TRAP, FAULT(STOP_BREAKPOINT, PC))
+    HANDLE(NOP, NEXT())
+    HANDLE(MRET, JUMP(chip->csr[MEPC_SLOT]))
+    HANDLE(JAL, JUMP(PC + op->imm))
+    HANDLE(JALR,
+           address = A + op->imm;
+           if (state->depth && state->calls[state->depth - 1] == address) state->depth--;
+           JUMP(address))
+    HANDLE(BEQ, BRANCH(A == B))
+    HANDLE(BNE, BRANCH(A != B))
+    HANDLE(BLT, BRANCH(SIGNED(A) < SIGNED(B)))
+    HANDLE(BGE, BRANCH(SIGNED(A) >= SIGNED(B)))
+    HANDLE(BLTU, BRANCH(A < B))
+    HANDLE(BGEU, BRANCH(A >= B))
+    HANDLE(LB, LOAD(int8_t))
+    HANDLE(LH, LOAD(int16_t))
+    HANDLE(LW, LOAD(uint32_t))
+    HANDLE(LBU, LOAD(uint8_t))
+    HANDLE(LHU, LOAD(uint16_t))
+    HANDLE(SB, STORE(1))
+    HANDLE(SH, STORE(2))
+    HANDLE(SW, STORE(4))
+    HANDLE(AUIPC, COMPUTE(PC + op->imm))
+    HANDLE(ADDI, COMPUTE(A + op->imm))
+    HANDLE(SLTI, COMPUTE(SIGNED(A) < SIGNED(op->imm)))
+    HANDLE(SLTIU, COMPUTE(A < op->imm))
+    HANDLE(XORI, COMPUTE(A ^ op->imm))
+    HANDLE(ORI, COMPUTE(A | op->imm))
+    HANDLE(ANDI, COMPUTE(A & op->imm))
+    HANDLE(SLLI, COMPUTE(A << op->imm))
+    HANDLE(SRLI, COMPUTE(A >> op->imm))
+    HANDLE(SRAI, COMPUTE(SIGNED(A) >> op->imm))
+    HANDLE(ADD, COMPUTE(A + B))
+    HANDLE(SUB, COMPUTE(A - B))
+    HANDLE(SLL, COMPUTE(A << B % 32))
+    HANDLE(SLT, COMPUTE(SIGNED(A) < SIGNED(B)))
+    HANDLE(SLTU, COMPUTE(A < B))
+    HANDLE(XOR, COMPUTE(A ^ B))
+    HANDLE(SRL, COMPUTE(A >> B % 32))
+    HANDLE(SRA, COMPUTE(SIGNED(A) >> B % 32))
+    HANDLE(OR, COMPUTE(A | B))
+    HANDLE(AND, COMPUTE(A & B))
 }

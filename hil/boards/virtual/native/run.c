@@ -74,3 +74,8 @@ Stop chip_run(Chip *chip, uint64_t until) {
     }
     return chip->stop;
 }
+
+#ifdef _WIN32
+// The entry point that a C library would bring. Building one would take zig minutes.
+int DllMainCRTStartup(void *module, unsigned long reason, void *reserved) { return 1; }
+#endif
