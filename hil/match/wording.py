@@ -12,7 +12,7 @@ MISSED = Text(
     "{step} 歩目の応答がないまま、Web ページが先へ進みました。",
 )
 LATE_COUNT = Text(
-    "{late} of {answers} answers were late, at step {steps}.",
+    "{late} of {answers} answers were late (step {steps}).",
     "{answers} 回の応答のうち {late} 回が遅れました ({steps} 歩目)。",
 )
 LATE_IS_STRICTER = Text(

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from rich.text import Text as Styled
 
 from hil.build.image import FLASH_BYTES, RAM_BYTES
@@ -23,7 +25,7 @@ REFERENCE_ONLY = Text(
 _SEEDED = Text("{game}, seed {seed}, level {number}", "{game} シード {seed} レベル {number}")
 _NUMBERED = Text("{game}, level {number}", "{game} レベル {number}")
 _NAMED = Text('{game} "{name}"', "{game}「{name}」")
-_STEPS = Text("steps {steps} (oracle {best})", "歩数 {steps} (目標 {best})")
+_STEPS = Text("steps {steps} (best {best})", "歩数 {steps} (目標 {best})")
 _EFFICIENCY = Text("efficiency {score:.2f}", "効率 {score:.2f}")
 _LATENCY = Text(
     "Latency: median {latency.median:.1f}, p99 {latency.p99:.1f}, max {latency.max:.1f} ms of "
@@ -78,9 +80,10 @@ def account(result: Result, lang: Lang, explanation: Explanation | None = None) 
     lines: list[Styled | str] = [headline(result, lang)]
     if result.recording:
         lines += ["", draw(result, lang), ""]
-    lines += map(printable, (explanation or result.explanation).lines(lang))
+    explanation = explanation or result.explanation
     if afterthought := hindsight(result):
-        lines.append(afterthought.say(lang))
+        explanation = replace(explanation, details=(*explanation.details, afterthought))
+    lines += map(printable, explanation.lines(lang))
     for warning in result.warnings:
         lines.append(Styled(_WARNING.say(lang) + printable(warning.say(lang)), "yellow"))
     lines += [Styled(figures.say(lang), "dim") for figures in _figures(result)]

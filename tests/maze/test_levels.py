@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -40,7 +42,7 @@ def test_a_dealt_maze_is_a_tree_with_a_walkable_shortest_path(seed, level):
     path = shortest_path(maze)
     assert "".join(maze.rows).count(".") == 64 + 63
     assert (path[0], path[-1]) == (maze.start, maze.goal)
-    assert all(distance(a, b) == 1 for a, b in zip(path, path[1:], strict=False))
+    assert all(distance(a, b) == 1 for a, b in pairwise(path))
     assert {maze.code(cell) for cell in path[1:-1]} == {Code.OPEN}
 
 
