@@ -1,0 +1,97 @@
+"""`hil check`: a student's own run of the grading."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import click
+
+from hil.cli import EXIT_FAILED, EXIT_RIG
+from hil.cli.grading import course_options, secret_seed, watcher
+from hil.cli.options import plain_console
+from hil.errors import UsageError
+from hil.grading import wording
+from hil.grading.assignment import Assignment, choose_games
+from hil.grading.course import find_course
+from hil.grading.grade import Grade
+from hil.grading.intake.contents import Contents
+from hil.grading.intake.student import Student
+from hil.grading.intake.submissions import Submission, read_one
+from hil.grading.marking.launch import Workers
+from hil.grading.output.feedback import feedback_page
+from hil.grading.output.folder import replacing
+from hil.grading.output.gradescope import gradescope_results
+from hil.grading.output.terminal import own_report
+from hil.grading.records import Problem
+from hil.grading.store import open_store
+from hil.language import Lang
+
+_FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+@click.command("check")
+@click.argument("sketch", type=click.Path(path_type=Path), default=".")
+@click.option("--html", type=_FILE, help="Also write the feedback page, with games to watch.")
+@click.option("--gradescope", type=_FILE, help="Write a Gradescope autograder's results.json.")
+@click.option("--seed", metavar="N", help="Chooses the levels. Default: the public 42.")
+@course_options
+def command(
+    sketch: Path,
+    html: Path | None,
+    gradescope: Path | None,
+    seed: str | None,
+    game: str | None,
+    course: Path | None,
+    rubric: Path | None,
+    **given: str | None,
+) -> int:
+    """Grade SKETCH as your teacher will: a folder, .ino or .zip, by default the current folder."""
+    started, console = time.monotonic(), plain_console()
+    if gradescope:
+        # After a fault of the rig, an earlier run's score must not pass for this one's.
+        gradescope.unlink(missing_ok=True)
+    found = find_course(sketch, course, rubric)
+    own_seed, settings = secret_seed(seed), found.settings(given)
+    settings = replace(settings, seed=settings.seed[:1] if own_seed is None else (own_seed,))
+    lang = settings.lang
+    if found.distrusted:
+        console.print(wording.NOT_USED.format(names=", ".join(found.distrusted)).say(lang))
+    contents = read_one(sketch)
+    if not gradescope:
+        _refuse_if_no_sketch(sketch, contents, lang)
+    games = choose_games(found.rubric, game, [contents])
+
+    with open_store(None) as store:
+        assignment = Assignment(found, games, settings, store)
+        attempt = assignment.attempt({"": contents}, Workers(), watcher(console))[""]
+        name = sketch.resolve().name
+        submission = Submission(Student("files", name, label=name), contents)
+        grade = Grade(submission, assignment.marks(attempt), assignment.max_score)
+        for line in own_report(grade, store, lang):
+            console.print(line)
+        if grade.score is None:
+            return EXIT_RIG
+        if html:
+            with replacing(html) as file:
+                file.write(feedback_page(grade, store, lang))
+    if gradescope:
+        with replacing(gradescope) as file:
+            file.write(gradescope_results(grade, lang, time.monotonic() - started))
+        return 0
+    played = [game for marks in grade.marks for game in marks.sheet.games]
+    if played and not html and grade.score < grade.max_score:
+        console.print(wording.WATCH.say(lang), style="dim")
+    if played and own_seed is None:
+        console.print(wording.PUBLIC_LEVELS.say(lang), style="dim")
+    failed = any(marks.problem for marks in grade.marks) or any(g.explanation for g in played)
+    return EXIT_FAILED if failed else 0
+
+
+def _refuse_if_no_sketch(path: Path, contents: Contents, lang: Lang) -> None:
+    """For a student that is a wrong path, and not a score of zero."""
+    problems = [found for found in contents.by_game.values() if isinstance(found, Problem)]
+    if len(problems) == len(contents.by_game):
+        worst = min(problems, key=lambda problem: problem.status == "wrong_game")
+        raise UsageError(f"{path.resolve()}: {worst.explanation.what.say(lang)}")

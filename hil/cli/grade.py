@@ -1,0 +1,117 @@
+"""`hil grade`: from a class's download to grades and feedback."""
+
+from __future__ import annotations
+
+import codecs
+import os
+from pathlib import Path
+
+import click
+
+from hil.cli import EXIT_RIG
+from hil.cli.grading import course_options, secret_seed, watcher
+from hil.cli.options import plain_console
+from hil.errors import UsageError
+from hil.grading.classroom import Request, grade_class
+from hil.grading.course import find_course
+from hil.grading.marking.launch import Workers
+from hil.grading.output.terminal import class_summary
+from hil.grading.records import Status
+from hil.grading.roster import Roster
+from hil.settings import Settings
+
+MOST_JOBS = 256
+
+_PATH = click.Path(path_type=Path)
+
+
+def _known_encoding(_: click.Context, __: click.Parameter, name: str | None) -> str | None:
+    try:
+        return name and codecs.lookup(name).name.removesuffix("-sig")
+    except LookupError:
+        raise click.BadParameter(f"{name!r} is not an encoding; try cp1252") from None
+
+
+@click.command("grade")
+@click.argument("submissions", type=_PATH)
+@click.option("--out", type=_PATH, required=True, metavar="DIR", help="Where the results go.")
+@click.option("--seed", metavar="N", help="The secret that chooses the levels. Default: drawn.")
+@click.option("--starter", "starters", type=_PATH, multiple=True, help="The sketch you handed out.")
+@click.option("--roster", type=_PATH, metavar="FILE", help="A Moodle or Canvas CSV to fill in.")
+@click.option("--grade-column", metavar="NAME", help="The roster's column for this grade.")
+@click.option(
+    "--encoding",
+    metavar="NAME",
+    callback=_known_encoding,
+    help="Of the roster and overrides.csv, if not UTF-8, UTF-16 or CP932.",
+)
+@click.option("--only", metavar="STUDENT", help="Regrade one student, and keep both results.")
+@click.option(
+    "--jobs",
+    type=click.IntRange(1, MOST_JOBS),
+    metavar="N",
+    help="Processes here. Default: one for each core, or USB board.",
+)
+@click.option("--tx", multiple=True, metavar="SPEC", help="Another machine, as xdist names it.")
+@course_options
+def command(
+    submissions: Path,
+    out: Path,
+    seed: str | None,
+    starters: tuple[Path, ...],
+    roster: Path | None,
+    grade_column: str | None,
+    encoding: str | None,
+    only: str | None,
+    jobs: int | None,
+    tx: tuple[str, ...],
+    game: str | None,
+    course: Path | None,
+    rubric: Path | None,
+    **given: str | None,
+) -> int:
+    """Grade SUBMISSIONS, the folder or ZIP that you downloaded from your course system.
+
+    Run the same command again to resume, or to grade what has changed.
+    """
+    if out.resolve() == submissions.resolve():
+        raise UsageError("give --out a folder of its own, not that of the submissions")
+    if grade_column and not roster:
+        raise UsageError("--grade-column names a column of the --roster; give that too")
+    found = find_course(submissions, course, rubric)
+    if found.distrusted:
+        raise UsageError(
+            f"{found.distrusted[0]} lies among the submissions, so a student may have put it "
+            "there; add --course . if it is yours, or run from another folder"
+        )
+    settings = found.settings(given)
+    console = plain_console()
+    request = Request(
+        submissions=submissions,
+        out=out,
+        course=found,
+        settings=settings,
+        workers=Workers(jobs or (0 if tx else _usual_jobs(settings)), tx),
+        seed=secret_seed(seed),
+        game=game,
+        starters=starters,
+        only=only,
+        roster=Roster(roster, grade_column, encoding) if roster else None,
+        encoding=encoding,
+    )
+    try:
+        book = grade_class(request, watcher(console))
+    except KeyboardInterrupt:
+        console.print("The results so far are saved; the same command resumes.")
+        raise
+    for line in class_summary(book, out):
+        console.print(line)
+    return EXIT_RIG if any(grade.status is Status.RIG_ERROR for grade in book.rows) else 0
+
+
+def _usual_jobs(settings: Settings) -> int:
+    if settings.board == "usb":
+        return len(settings.bench.get("boards", ())) or 1
+    # A container may be allowed fewer cores than its host has.
+    allowed = getattr(os, "sched_getaffinity", None)
+    return len(allowed(0)) if allowed else os.cpu_count() or 1

@@ -1,0 +1,179 @@
+"""Grades a class from its download to its output folder."""
+
+from __future__ import annotations
+
+import secrets
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from hil.errors import RigError, UsageError
+from hil.grading.assignment import Assignment, Watcher, choose_games
+from hil.grading.course import Course
+from hil.grading.grade import Grade, standing, total
+from hil.grading.intake.contents import Contents, Found
+from hil.grading.intake.student import Directory, Student
+from hil.grading.intake.submissions import Submission, read_class, read_one
+from hil.grading.marking.launch import Workers
+from hil.grading.output.folder import OutputFolder, open_output
+from hil.grading.output.gradebook import Gradebook
+from hil.grading.output.publish import publish
+from hil.grading.overrides import OVERRIDES, Override, match_overrides, read_overrides_table
+from hil.grading.records import Attempt
+from hil.grading.roster import Roster
+from hil.grading.similarity import same_code
+from hil.grading.store import Store
+from hil.grading.table import Table
+from hil.settings import Settings
+
+SEED_DIGITS = 38
+_GUESSABLE_SEED = 10**12
+_STARTER = Student("files", "(starter)", label="(starter)", key="starter")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    submissions: Path
+    out: Path
+    course: Course
+    settings: Settings
+    workers: Workers
+    seed: int | None = None
+    game: str | None = None
+    starters: Sequence[Path] = ()
+    only: str | None = None
+    roster: Roster | None = None
+    encoding: str | None = None
+
+
+def grade_class(request: Request, watcher: Watcher) -> Gradebook:
+    """Everything that a teacher wrote is checked before the first game is played."""
+    submissions, passed_over = read_class(request.submissions, skip=request.out)
+    if passed_over:
+        watcher.say(f"passed over, as nobody's submission: {', '.join(passed_over[:8])}")
+    students = [submission.student for submission in submissions]
+    directory = Directory(students)
+    appellant = None if request.only is None else directory.find(request.only, "--only")
+    games = choose_games(request.course.rubric, request.game, [s.contents for s in submissions])
+    starter = _read_starter(request.starters, games)
+    roster = request.roster
+    matching = roster.match(students) if roster else None
+
+    with open_output(request.out) as (folder, store):
+        settings = replace(request.settings, seed=(_choose_seed(request, store, watcher),))
+        assignment = Assignment(request.course, games, settings, store)
+        table = _overrides_table(folder, request, watcher)
+        overrides = match_overrides(table, directory, assignment.max_score)
+        store.put_note("seed", str(settings.seed[0]))
+        store.save()
+
+        everyone = [*submissions, *filter(None, [starter])]
+        if appellant:
+            appeal = next(s for s in submissions if s.student == appellant)
+            _hear_appeal(appeal, assignment, request.workers, watcher)
+        else:
+            _grade_everyone(everyone, assignment, request.workers, watcher)
+        store.save()
+
+        flags = _find_same_code(submissions, starter, assignment)
+        grades = [_grade(s, assignment, overrides, flags) for s in everyone]
+        book = Gradebook(grades, assignment, settings.seed[0], settings.lang, roster, matching)
+        publish(book, folder, watcher)
+    return book
+
+
+def _read_starter(paths: Sequence[Path], games: Sequence[str]) -> Submission | None:
+    if not paths:
+        return None
+    starters = [read_one(path) for path in paths]
+    by_game = {}
+    for game in games:
+        choices = [starter.by_game[game] for starter in starters]
+        by_game[game] = next((c for c in choices if isinstance(c, Found)), choices[0])
+        if not isinstance(chosen := by_game[game], Found):
+            raise UsageError(f"--starter {paths[0]}: {chosen.explanation.what.en}")
+    return Submission(_STARTER, Contents(by_game))
+
+
+def _choose_seed(request: Request, store: Store, watcher: Watcher) -> int:
+    stored = store.note("seed")
+    if request.seed is None:
+        return int(stored) if stored else secrets.randbelow(10**SEED_DIGITS)
+    if stored and int(stored) != request.seed and request.only:
+        raise UsageError("--only regrades on the class's own levels; leave out --seed")
+    if request.seed < _GUESSABLE_SEED:
+        watcher.say("a seed this short can be guessed; without --seed, a long one is drawn")
+    return request.seed
+
+
+def _overrides_table(folder: OutputFolder, request: Request, watcher: Watcher) -> Table:
+    path = folder.overrides()
+    table = read_overrides_table(path, request.encoding)
+    if not table.encoding.startswith("utf"):
+        watcher.say(f"{path} was read as {table.encoding}")
+    stray = (request.course.folder or Path()) / OVERRIDES
+    if stray.is_file() and not stray.samefile(path):
+        watcher.say(f"{stray} is not used: overrides belong in {path}")
+    return table
+
+
+def _grade_everyone(
+    everyone: Sequence[Submission], assignment: Assignment, workers: Workers, watcher: Watcher
+) -> None:
+    work = {submission.student.key: submission.contents for submission in everyone}
+    for student, attempt in assignment.attempt(work, workers, watcher).items():
+        history = assignment.store.attempts(student)
+        # A rerun that changes nothing must not displace an appeal, or pile up copies.
+        last = next((earlier for earlier in reversed(history) if not earlier.appeal), None)
+        if attempt != last:
+            assignment.store.add_attempt(student, attempt)
+
+
+def _hear_appeal(
+    submission: Submission, assignment: Assignment, workers: Workers, watcher: Watcher
+) -> None:
+    key, store = submission.student.key, assignment.store
+    # The same until the appeal is complete, so that an interrupted one resumes.
+    salt = f"appeal {sum(attempt.appeal for attempt in store.attempts(key)) + 1} of {key}"
+    attempt = assignment.attempt({key: submission.contents}, workers, watcher, salt)[key]
+    for part in attempt.parts:
+        if part.problem and part.problem.status.is_open:
+            raise RigError(f"the regrade changed nothing. {part.problem.explanation.what.en}")
+    store.add_attempt(key, Attempt(attempt.parts, appeal=True))
+
+
+def _find_same_code(
+    submissions: Sequence[Submission], starter: Submission | None, assignment: Assignment
+) -> dict[str, str]:
+    flags: dict[str, list[str]] = {}
+    for game, marker in assignment.markers.items():
+        known = {}
+        if starter and isinstance(found := starter.contents.by_game[game], Found):
+            known["the starter"] = found.sketch
+        known["the reference"] = marker.reference
+        prefix = f"{game}: " if len(assignment.markers) > 1 else ""
+        for key, whose in same_code(submissions, game, known).items():
+            flags.setdefault(key, []).append(prefix + whose)
+    return {key: "; ".join(found) for key, found in flags.items()}
+
+
+def _grade(
+    submission: Submission,
+    assignment: Assignment,
+    overrides: Mapping[str, Override],
+    flags: Mapping[str, str],
+) -> Grade:
+    key = submission.student.key
+    attempts = assignment.store.attempts(key)
+    counted = standing(attempts)
+    appealed = any(attempt.appeal for attempt in attempts)
+    others = [assignment.marks(a) for a in attempts if appealed and a is not counted]
+    return Grade(
+        submission,
+        assignment.marks(counted) if counted else (),
+        assignment.max_score,
+        others=tuple(marks for marks in others if total(marks) is not None),
+        override=overrides.get(key),
+        same_code=flags.get(key, ""),
+        baseline=submission.student is _STARTER,
+    )

@@ -1,0 +1,99 @@
+"""The teacher's own scenarios, rubric and settings, where there are any. Never a student's."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from hil.boards.choose import wants_usb
+from hil.build.archive import MIB
+from hil.errors import UsageError
+from hil.games import game_names
+from hil.grading.intake.download import list_folder
+from hil.grading.rubric import BUILT_IN, Rubric, load_rubric
+from hil.settings import CONFIG_NAME, Settings, load_settings
+from hil.storage import digest, shipped
+
+RUBRIC = "rubric.toml"
+SCENARIOS = "scenarios"
+MOST_SCENARIO_FILES = 5_000
+MOST_SCENARIO_BYTES = 32 * MIB
+
+
+@dataclass(frozen=True)
+class Scenarios:
+    """One game's scenarios, held in memory so that an edit during a run changes no grade."""
+
+    game: str
+    folder: Path
+    files: Mapping[str, bytes]
+
+    @cached_property
+    def digest(self) -> str:
+        return digest(*(part for file in sorted(self.files.items()) for part in file))
+
+
+@dataclass(frozen=True)
+class Course:
+    folder: Path | None
+    """None if everything is built in."""
+    rubric: Rubric
+    settings_folder: Path
+    """Where the search for `hil.toml` starts."""
+    distrusted: tuple[str, ...] = ()
+    """Course files that were not used, because they lie among the students' own."""
+
+    def scenarios(self, game: str) -> Scenarios:
+        own = self.folder and self.folder / SCENARIOS
+        root = own if own and own.is_dir() else shipped(SCENARIOS)
+        if not (root / game).is_dir():
+            raise UsageError(f"{root} has no {game} folder, and this assignment is {game}")
+        unrelated = {"replay", *game_names()} - {game}
+        entries = [
+            entry
+            for entry in list_folder(root, MOST_SCENARIO_FILES)
+            if entry.name.partition("/")[0] not in unrelated and "__pycache__" not in entry.name
+        ]
+        if sum(entry.size for entry in entries) > MOST_SCENARIO_BYTES:
+            raise UsageError(
+                f"{root} holds more than the limit of {MOST_SCENARIO_BYTES // MIB} MiB"
+            )
+        if links := [e.name for e in entries if not e.read and (root / e.name).is_symlink()]:
+            raise UsageError(f"{root / links[0]} is a link; put a copy in its place")
+        return Scenarios(game, root / game, {e.name: e.read() for e in entries if e.read})
+
+    def settings(self, given: Mapping[str, object]) -> Settings:
+        """Only an option puts grading on USB, or outranks the rubric's toolchain."""
+        settings = load_settings(given, start=self.settings_folder)
+        pinned = self.rubric.toolchain != "auto" and given.get("toolchain") is None
+        return replace(
+            settings,
+            board="usb" if given.get("board") and wants_usb(settings) else "virtual",
+            toolchain=self.rubric.toolchain if pinned else settings.toolchain,
+        )
+
+    def describe(self, game: str) -> str:
+        folder = self.scenarios(game).folder
+        scenarios = "built-in scenarios" if folder.parent == shipped(SCENARIOS) else folder
+        rubric = "built-in rubric" if self.rubric.path == BUILT_IN else self.rubric.path
+        return f"{scenarios}, {rubric}"
+
+
+def find_course(handed_in: Path, folder: Path | None = None, rubric: Path | None = None) -> Course:
+    """The course in `folder`, or else in the current one unless that is within `handed_in`.
+
+    Folders above the current one are not searched: from inside a submission, they may be a
+    student's too, and scenarios are programs.
+    """
+    here, theirs = Path.cwd().resolve(), handed_in.resolve()
+    if theirs.suffix.lower() == ".ino":
+        theirs = theirs.parent
+    if folder is None and here.is_relative_to(theirs):
+        found = [name for name in (SCENARIOS, RUBRIC, CONFIG_NAME) if (here / name).exists()]
+        return Course(None, load_rubric(rubric or BUILT_IN), theirs.parent, tuple(found))
+    folder = folder or Path()
+    if rubric is None and (folder / RUBRIC).exists():
+        rubric = folder / RUBRIC
+    return Course(folder, load_rubric(rubric or BUILT_IN), folder.resolve())

@@ -1,0 +1,1 @@
+"""From what a teacher downloaded to one submission for each student."""

@@ -1,0 +1,46 @@
+"""The file in a Gradescope export that says who made each submission."""
+
+from __future__ import annotations
+
+import msgspec
+from msgspec import Struct, field
+
+from hil.build.archive import MIB
+from hil.errors import UsageError
+from hil.grading.intake.download import Entry
+from hil.grading.intake.student import Student
+
+METADATA = "submission_metadata.yml"
+LARGEST_METADATA = 64 * MIB
+
+
+class _Submitter(Struct):
+    name: str = field(name=":name", default="")
+    email: str = field(name=":email", default="")
+    sid: str = field(name=":sid", default="")
+
+
+class _Submission(Struct):
+    submitters: list[_Submitter] = field(name=":submitters", default_factory=list)
+
+
+def read_submitters(metadata: Entry) -> dict[str, list[Student]]:
+    """The students, by the name of their submission's folder."""
+    import yaml  # slow to import, and only Gradescope needs it
+
+    if metadata.read is None or metadata.size > LARGEST_METADATA:
+        raise UsageError(f"{METADATA} must be a file of at most {LARGEST_METADATA // MIB} MiB")
+    # The base loader makes only strings: ids keep their zeros, and Ruby's tags build nothing.
+    loader = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
+    try:
+        submissions = msgspec.convert(yaml.load(metadata.read(), loader), dict[str, _Submission])
+    except (yaml.YAMLError, msgspec.ValidationError) as problem:
+        reason = " ".join(str(problem).split())
+        raise UsageError(f"{METADATA} is not as Gradescope writes it: {reason}") from None
+    return {
+        folder: [
+            Student("gradescope", who.name or who.email or folder, who.sid, who.email)
+            for who in submission.submitters or [_Submitter()]
+        ]
+        for folder, submission in submissions.items()
+    }

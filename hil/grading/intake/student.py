@@ -1,0 +1,60 @@
+"""Who handed something in, and how a teacher may refer to them."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal
+
+from hil.errors import UsageError
+
+System = Literal["moodle", "canvas", "gradescope", "files"]
+
+
+@dataclass(frozen=True)
+class Student:
+    system: System
+    name: str
+    id: str = ""
+    """Moodle's participant id, Canvas's user id, or Gradescope's student id."""
+    email: str = ""
+    label: str = ""
+    """The name, with more where a classmate has the same one."""
+    key: str = ""
+    """Stays the same when classmates come and go, so results are stored under it."""
+
+
+def comparable(name: str) -> str:
+    """The same for a name however it was typed, or changed by a spreadsheet."""
+    plain = re.sub(r"[\s,]", "", unicodedata.normalize("NFKC", name).casefold()).lstrip("'")
+    return plain.lstrip("0") or "0" if plain.isdecimal() else plain
+
+
+class Directory:
+    def __init__(self, students: Iterable[Student]) -> None:
+        self._by_label: dict[str, Student] = {}
+        self._by_alias: defaultdict[str, list[Student]] = defaultdict(list)
+        for student in students:
+            self._by_label[student.label] = student
+            aliases = filter(None, (student.label, student.name, student.id, student.email))
+            for alias in set(map(comparable, aliases)):
+                self._by_alias[alias].append(student)
+
+    def find(self, typed: str, source: str) -> Student:
+        """By label, name, id or e-mail address. `source` says where it was typed."""
+        if exact := self._by_label.get(unicodedata.normalize("NFC", typed.strip())):
+            return exact
+        match self._by_alias.get(comparable(typed), []):
+            case [student]:
+                return student
+            case []:
+                raise UsageError(
+                    f"{source}: no submission is from {typed!r}; "
+                    "write the student as the first column of grades.csv does"
+                )
+            case several:
+                labels = " or ".join(repr(student.label) for student in several[:4])
+                raise UsageError(f"{source}: {typed!r} could be {labels}; write one of those")

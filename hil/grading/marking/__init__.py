@@ -1,0 +1,1 @@
+"""Plays the scenarios against many sketches, through pytest."""

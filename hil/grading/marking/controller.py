@@ -1,0 +1,62 @@
+"""The pytest process of a batch. It passes results on, through its standard output."""
+
+from __future__ import annotations
+
+import os
+import sys
+from typing import IO, TYPE_CHECKING
+
+import msgspec
+import pytest
+
+from hil.errors import HilError
+from hil.grading.marking import remote
+from hil.grading.marking.batch import Broken, Marked, Message, Started, framed
+from hil.grading.marking.names import MARKED, split_node_id
+
+if TYPE_CHECKING:
+    from execnet import Gateway
+
+
+class Relay:
+    def __init__(self, pipe: IO[bytes]) -> None:
+        self._pipe = pipe
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if report.failed:
+            cause = report.longreprtext.strip().splitlines()[-1].removeprefix("E ").strip()
+            self._send(Broken(f"{report.nodeid}: {cause}", in_scenarios=True))
+
+    def pytest_runtest_logstart(self, nodeid: str) -> None:
+        self._send(Started(split_node_id(nodeid)[1]))
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if marked := getattr(report, MARKED, None):
+            self._send(msgspec.msgpack.decode(marked, type=Marked))
+            # pytest keeps every report to the end of the run.
+            delattr(report, MARKED)
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_xdist_newgateway(self, gateway: Gateway) -> None:
+        try:
+            remote.send_stage(gateway)
+        except HilError as problem:
+            self._send(Broken(str(problem)))
+            pytest.exit(str(problem))
+
+    def _send(self, message: Message) -> None:
+        try:
+            self._pipe.write(framed(message))
+            self._pipe.flush()
+        except OSError:
+            pytest.exit("the grading process has gone")
+
+
+def main() -> int:
+    pipe = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    return pytest.main(sys.argv[1:], plugins=[Relay(pipe)])
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,57 @@
+"""Which games the scenarios play. The reference plays them once, and everyone then gets those."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from hil.errors import RigError, UsageError
+from hil.grading.course import Scenarios
+from hil.grading.marking.batch import Batch, Broken, Entrant, Marked, Planned
+from hil.grading.marking.launch import Workers, run_batch
+from hil.grading.records import Conditions, Sheet
+from hil.storage import cached_file, digest
+
+
+class Plan(Struct, frozen=True):
+    tests: dict[str, tuple[Planned, ...]]
+    reference: Sheet
+    gameless: tuple[str, ...]
+    """Tests that were skipped or played no game, and so earn nothing."""
+
+
+def find_plan(conditions: Conditions, scenarios: Scenarios, reference: Entrant) -> Plan:
+    """Raises UsageError if the scenarios do not load, and RigError if they do not run."""
+
+    def write(path: Path) -> None:
+        path.write_bytes(msgspec.msgpack.encode(_draw_up(conditions, scenarios, reference)))
+
+    key = digest(msgspec.json.encode(conditions), reference.image.sha256)
+    path = cached_file(f"plans/{key[:32]}", write)
+    try:
+        return msgspec.msgpack.decode(path.read_bytes(), type=Plan)
+    except msgspec.DecodeError:
+        path.unlink(missing_ok=True)
+        return _draw_up(conditions, scenarios, reference)
+
+
+def _draw_up(conditions: Conditions, scenarios: Scenarios, reference: Entrant) -> Plan:
+    batch = Batch(conditions=conditions, entrants=(reference,))
+    messages = list(run_batch(batch, scenarios, Workers()))
+    for message in messages:
+        if isinstance(message, Broken):
+            error = UsageError if message.in_scenarios else RigError
+            raise error(f"{scenarios.folder} does not run: {message.reason}")
+        if isinstance(message, Marked) and message.fault:
+            raise RigError(f"a scenario fails even for the reference sketch: {message.fault}")
+    marked = [message for message in messages if isinstance(message, Marked)]
+    games = tuple(game for test in marked for game in test.games)
+    if not games:
+        raise UsageError(f"no scenario in {scenarios.folder} plays a game")
+    return Plan(
+        {test.test: test.planned for test in marked if test.games},
+        Sheet(games),
+        tuple(test.test for test in marked if not test.games),
+    )

@@ -1,0 +1,80 @@
+"""Keeps the account of one batch: who has played what, and whom the rig has failed."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+
+import msgspec
+
+from hil.build.image import Image
+from hil.errors import BuildError, RigError
+from hil.grading.marking.batch import Entrant, Marked
+from hil.grading.marking.plan import Plan
+from hil.grading.records import Problem, Sheet, Status
+from hil.grading.store import Store
+
+MOST_CRASHES = 2
+
+Advance = Callable[[float], object]
+"""Is told of progress, in sketches."""
+
+
+class Sitting:
+    """One batch of sketches, over as many pytest runs as it takes."""
+
+    def __init__(self, plan: Plan, store: Store, advance: Advance) -> None:
+        self._plan, self._store, self._advance = plan, store, advance
+        self._done: dict[str, set[str]] = {}
+        self._crashes: Counter[str] = Counter()
+        self.waiting: dict[str, Entrant] = {}
+        self.faults: dict[str, str] = {}
+
+    def enter(self, key: str, name: str, built: Image | Exception) -> None:
+        if isinstance(built, Image):
+            self.waiting[key] = Entrant(name, built)
+            self._done[key] = self._store.unfinished(key).keys() & self._plan.tests.keys()
+            self._advance(len(self._done[key]) / len(self._plan.tests))
+            self._close_if_done(key)
+            return
+        if isinstance(built, BuildError):
+            problem = Problem(Status.BUILD_FAILED, built.explanation)
+            self._store.put_sheet(key, Sheet(problem=problem))
+        else:
+            self.faults[key] = str(built) if isinstance(built, RigError) else repr(built)
+        self._advance(1)
+
+    def entrant(self, key: str) -> Entrant:
+        return msgspec.structs.replace(self.waiting[key], done=frozenset(self._done[key]))
+
+    def take(self, key: str, marked: Marked) -> bool:
+        """Whether it was news. After a crash, xdist may hand a test to a second worker."""
+        if marked.test in self._done[key]:
+            return False
+        if marked.fault:
+            self.faults.setdefault(key, marked.fault)
+        else:
+            self._store.put_test(key, marked.test, marked.games, marked.recordings)
+        self._done[key].add(marked.test)
+        self._advance(1 / len(self._plan.tests))
+        self._close_if_done(key)
+        return True
+
+    def count_crash(self, key: str) -> None:
+        self._crashes[key] += 1
+        if self._crashes[key] == MOST_CRASHES:
+            self.give_up(key, f"a worker died {MOST_CRASHES} times while it played this sketch")
+
+    def give_up(self, key: str, reason: str) -> None:
+        self.faults.setdefault(key, reason)
+        self._advance(1 - len(self._done[key]) / len(self._plan.tests))
+        del self.waiting[key]
+
+    def _close_if_done(self, key: str) -> None:
+        if len(self._done[key]) < len(self._plan.tests):
+            return
+        del self.waiting[key]
+        if key not in self.faults:
+            saved = self._store.unfinished(key)
+            games = tuple(game for test in self._plan.tests for game in saved[test])
+            self._store.put_sheet(key, Sheet(games))

@@ -1,0 +1,143 @@
+"""The pytest plugin that runs every scenario once for each entrant of a batch."""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Generator, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import msgspec
+import pytest
+
+from hil.errors import RigError
+from hil.fixtures.plugin import SCENARIO_FIXTURE
+from hil.fixtures.run import current_run
+from hil.fixtures.scenario import SCENARIO, Scenario
+from hil.grading.marking import remote
+from hil.grading.marking.batch import BATCH_FILE, Batch, Marked, Planned
+from hil.grading.marking.names import MARKED, entrant_id, split_node_id
+from hil.grading.records import Played
+from hil.match.firmware import Firmware
+from hil.match.result import Result
+from hil.replay.writer import to_jsonl
+from hil.settings import Settings, load_settings
+from hil.verdict import Verdict
+
+# The ways in which a scenario gives its own opinion of a sketch. Only verdicts are scored.
+_OPINIONS = (AssertionError, pytest.fail.Exception, pytest.skip.Exception)
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    stage = config.rootpath
+    batch = msgspec.msgpack.decode((stage / BATCH_FILE).read_bytes(), type=Batch)
+    home = remote.home_of(stage)
+    if home:
+        config.add_cleanup(partial(remote.clear_stage, stage, home))
+    config.addinivalue_line("markers", "xdist_group: one entrant's tests share a worker")
+    current_run(config, _settings(batch, home)).explains = False
+    config.pluginmanager.register(Marking(batch))
+
+
+def _settings(batch: Batch, remote_home: Path | None) -> Settings:
+    conditions, rules = batch.conditions, batch.conditions.rules
+    settings = Settings(
+        board="virtual",
+        seed=(int(conditions.seed),),
+        budget=rules.budget_ms,
+        first_budget=rules.first_budget_ms,
+        request_limit=rules.request_limit,
+        lang=batch.lang,
+    )
+    if conditions.board != "usb":
+        return settings
+    local = load_settings(start=remote_home or Path(batch.bench_folder))
+    return replace(settings, board="usb", flash=local.flash, bench=local.bench, config=local.config)
+
+
+class Marking:
+    def __init__(self, batch: Batch) -> None:
+        self._batch = batch
+        self._entrants = [
+            pytest.param(
+                Firmware(entrant.name, entrant.image),
+                id=entrant_id(index),
+                marks=pytest.mark.xdist_group(entrant_id(index)),
+            )
+            for index, entrant in enumerate(batch.entrants)
+        ]
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
+        if SCENARIO_FIXTURE in metafunc.fixturenames:
+            metafunc.parametrize(SCENARIO_FIXTURE, self._entrants, indirect=True)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+        # One sketch after another, so that an interrupted run leaves whole grades behind.
+        items[:] = sorted(filter(self._is_due, items), key=lambda i: split_node_id(i.nodeid)[1])
+
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(
+        self, item: pytest.Item, call: pytest.CallInfo[None]
+    ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        report = yield
+        if call.when == "call" or (call.when == "setup" and call.excinfo):
+            raised = call.excinfo.value if call.excinfo else None
+            setattr(report, MARKED, msgspec.msgpack.encode(self._mark(item, raised)))
+        return report
+
+    def _is_due(self, item: pytest.Item) -> bool:
+        if SCENARIO_FIXTURE not in getattr(item, "fixturenames", ()):
+            return False
+        test, entrant = split_node_id(item.nodeid)
+        plan = self._batch.plan
+        return plan is None or (test in plan and test not in self._batch.entrants[entrant].done)
+
+    def _mark(self, item: pytest.Item, raised: BaseException | None) -> Marked:
+        test, entrant = split_node_id(item.nodeid)
+        plan, scenario = self._batch.plan, item.stash.get(SCENARIO, None)
+        try:
+            if raised and (not isinstance(raised, _OPINIONS) or "pytest-timeout" in str(raised)):
+                raise raised
+            if scenario is None and plan:
+                raise RigError("it did not start")
+            results = scenario.results if scenario else []
+            if scenario and plan:
+                results = _as_planned(scenario, plan[test])
+            _check_rig(results)
+        except (Exception, pytest.fail.Exception) as problem:
+            cause = problem if isinstance(problem, RigError) else repr(problem)
+            return Marked(entrant, test, fault=f"{test}: {cause}")
+
+        games = [Played.of(result, test, number) for number, result in enumerate(results, 1)]
+        recordings = {
+            game.number: zlib.compress(to_jsonl(result), level=1)
+            for game, result in zip(games, results, strict=True)
+            if not game.flawless
+        }
+        planned = () if plan else tuple(map(Planned.of, results))
+        return Marked(entrant, test, games, recordings, planned)
+
+
+def _as_planned(scenario: Scenario, plan: Sequence[Planned]) -> list[Result]:
+    """A result for each planned game, playing those that the scenario stopped short of.
+
+    A scenario that asserts half-way would otherwise let one late answer cost every later game.
+    """
+    unused, results = list(scenario.results), []
+    for planned in plan:
+        level = planned.level
+        index = next((i for i, result in enumerate(unused) if result.level == level), None)
+        played = None if index is None else unused.pop(index)
+        results.append(played or scenario.play(level, reset=planned.reset))
+    return results
+
+
+def _check_rig(results: Sequence[Result]) -> None:
+    for result in results:
+        if result.verdict is Verdict.RIG_ERROR:
+            raise RigError(result.explanation.what.en)
+        if not result.header.verified:
+            raise RigError("the board was not flashed, so it may have run another sketch")

@@ -1,0 +1,77 @@
+"""A student's own page: the points, why any were lost, and the games to watch."""
+
+from __future__ import annotations
+
+import zlib
+from importlib.metadata import version
+from typing import Any
+
+import msgspec
+
+from hil.errors import HilError
+from hil.grading import wording
+from hil.grading.faults import Fault, find_faults
+from hil.grading.grade import Grade
+from hil.grading.output.render import render
+from hil.grading.store import Store
+from hil.language import Lang, Text
+from hil.match.judge import judge
+from hil.match.result import Result
+from hil.replay.reader import from_jsonl
+from hil.reports.hindsight import hindsight
+from hil.reports.viewer import viewer_data
+from hil.storage import digest
+
+MOST_REPLAYS = 6
+_MOST_WARNINGS = 3
+
+
+def feedback_page(grade: Grade, store: Store, lang: Lang) -> bytes:
+    """Holds nothing of a classmate's, and not the seed."""
+    faults = find_faults(grade.marks)
+    players = [_player(fault, store, lang) for fault in faults[:MOST_REPLAYS]]
+    warnings = (w for marks in grade.marks for game in marks.sheet.games for w in game.warnings)
+    return render(
+        "feedback.html",
+        lang,
+        grade=grade,
+        faults=faults,
+        players=players,
+        cost=cost,
+        warnings=list(dict.fromkeys(warnings))[:_MOST_WARNINGS],
+    )
+
+
+def page_inputs(grade: Grade, lang: Lang) -> str:
+    """A hash of all that the page is made from. Explaining a lost game again can take seconds."""
+    results = [
+        [(marks.part, marks.rubric.points) for marks in result]
+        for result in (grade.marks, *grade.others)
+    ]
+    shown = (version("uiap-hil"), lang, grade.student, grade.max_score, grade.override, results)
+    return digest(msgspec.json.encode(shown))
+
+
+def cost(fault: Fault) -> Text:
+    form = wording.COST if len(fault.games) > 1 else wording.COST_OF_ONE
+    return form.format(points=f"{fault.lost:.1f}", games=len(fault.games))
+
+
+def replayed(fault: Fault, store: Store) -> Result | None:
+    """The game that the fault's explanation tells of."""
+    key = fault.marks.part.sheet
+    packed = store.recording(key, fault.games[0]) if key and fault.games else None
+    try:
+        return judge(from_jsonl(zlib.decompress(packed))) if packed else None
+    except (HilError, zlib.error):
+        # The points and the words are stored, so a damaged recording costs only its picture.
+        return None
+
+
+def _player(fault: Fault, store: Store, lang: Lang) -> dict[str, Any] | None:
+    result = replayed(fault, store)
+    if result is None:
+        return None
+    afterthought = hindsight(result)
+    player = viewer_data(result, lang, seeds=False)
+    return {**player, "hindsight": afterthought and afterthought.say(lang)}

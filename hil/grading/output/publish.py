@@ -1,0 +1,97 @@
+"""Writes a gradebook's files into the output folder."""
+
+from __future__ import annotations
+
+import re
+import zipfile
+from collections.abc import Iterable, Mapping
+from itertools import count
+
+from hil.grading.assignment import Watcher
+from hil.grading.grade import Grade
+from hil.grading.output import folder as names
+from hil.grading.output.exports import grades_csv, write_results
+from hil.grading.output.feedback import feedback_page, page_inputs
+from hil.grading.output.folder import OutputFolder, replacing
+from hil.grading.output.gradebook import Gradebook
+from hil.grading.output.overview import overview_page
+
+_LONGEST_NAME = 60
+_UNPORTABLE = re.compile(
+    r'[\x00-\x1f"*/:<>?\\|]|^[. ]|^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))', re.I
+)
+
+
+def publish(book: Gradebook, folder: OutputFolder, watcher: Watcher) -> None:
+    folder.write(names.GRADES, grades_csv(book))
+    with replacing(folder.path / names.RESULTS) as file:
+        write_results(book, file)
+    _write_upload(book, folder, watcher)
+    pages = _page_names(book.rows)
+    _write_feedback(book, folder, pages, watcher)
+    _write_feedback_zip(book, folder, pages)
+    folder.write(names.INDEX, overview_page(book, pages))
+
+
+def _write_upload(book: Gradebook, folder: OutputFolder, watcher: Watcher) -> None:
+    if book.roster and book.matching:
+        filled = book.roster.filled(book.matching, book.scores, book.assignment.max_score)
+        folder.write(names.UPLOAD, filled)
+    elif (folder.path / names.UPLOAD).exists():
+        watcher.say(f"{names.UPLOAD} is from an earlier run; add --roster to bring it up to date")
+
+
+def _page_names(grades: Iterable[Grade]) -> dict[str, str]:
+    """By student's key, a path that every file system allows and tells from the others."""
+    taken: set[str] = set()
+    pages = {}
+    for grade in grades:
+        stem = _UNPORTABLE.sub("_", grade.student[:_LONGEST_NAME])
+        pages[grade.submission.student.key] = _claim(f"{names.FEEDBACK}/{stem}", taken)
+    return pages
+
+
+def _claim(stem: str, taken: set[str]) -> str:
+    """A page's name that is not in `taken`, which it joins."""
+    choices = (f"{stem}{f'-{n}' if n > 1 else ''}.html" for n in count(1))
+    name = next(name for name in choices if name.casefold() not in taken)
+    taken.add(name.casefold())
+    return name
+
+
+def _write_feedback(
+    book: Gradebook, folder: OutputFolder, pages: Mapping[str, str], watcher: Watcher
+) -> None:
+    store = book.assignment.store
+    current = set(pages.values())
+    for path in (folder.path / names.FEEDBACK).glob("*.html"):
+        name = f"{names.FEEDBACK}/{path.name}"
+        if name not in current and store.note(name) is not None:
+            path.unlink()
+
+    due = []
+    for grade in book.rows:
+        name, inputs = pages[grade.submission.student.key], page_inputs(grade, book.lang)
+        if store.note(name) != inputs or not (folder.path / name).exists():
+            due.append((grade, name, inputs))
+            # Until its page is whole, a kill must not leave an older one passing for current.
+            store.put_note(name, "")
+    store.save()
+    with watcher.bar("feedback", len(due)) as advance:
+        for grade, name, inputs in due:
+            folder.write(name, feedback_page(grade, store, book.lang))
+            store.put_note(name, inputs)
+            advance(1)
+
+
+def _write_feedback_zip(book: Gradebook, folder: OutputFolder, pages: Mapping[str, str]) -> None:
+    taken: set[str] = set()
+    with replacing(folder.path / names.FEEDBACK_ZIP) as file, zipfile.ZipFile(file, "w") as archive:
+        for grade in book.grades:
+            if grade.score is None:
+                continue
+            # Teammates share a folder. A backslash would be a separator on Windows.
+            prefix = re.sub(r"\\|^\.*/", "_", grade.submission.feedback_prefix)
+            name = _claim(f"{prefix}feedback", taken)
+            page = (folder.path / pages[grade.submission.student.key]).read_bytes()
+            archive.writestr(zipfile.ZipInfo(name), page, zipfile.ZIP_DEFLATED, compresslevel=1)

@@ -1,0 +1,125 @@
+"""Grades for a terminal: a class's in brief, or one student's with the first thing to fix."""
+
+from __future__ import annotations
+
+import statistics
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from rich.cells import cell_len, set_cell_size
+from rich.text import Text as Styled
+
+from hil.games import find_game
+from hil.grading import wording
+from hil.grading.faults import Fault, find_faults
+from hil.grading.grade import CONFIRM_WITH_GCC, Grade
+from hil.grading.output import folder as names
+from hil.grading.output.feedback import cost, replayed
+from hil.grading.output.gradebook import Gradebook
+from hil.grading.output.overview import needs_attention
+from hil.grading.records import Status
+from hil.grading.scoring import figure
+from hil.grading.store import Store
+from hil.language import Lang
+from hil.match.debug_text import printable
+from hil.reports.hindsight import hindsight
+from hil.reports.picture import draw
+
+_MOST_ROWS = 40
+_NAMES_LISTED = 12
+_LATER_FAULTS = 3
+_NAME_WIDTH = 32
+_NOTE_LENGTH = 120
+
+
+def class_summary(book: Gradebook, out: Path) -> Iterator[Styled]:
+    """A row for everyone in a small class; in a large one, for those who need a look."""
+    small = len(book.rows) <= _MOST_ROWS
+    shown = [grade for grade in book.rows if small or needs_attention(grade) or grade.baseline]
+    yield from _rows(shown[:_MOST_ROWS])
+    if shown[_MOST_ROWS:]:
+        yield Styled(f"and {len(shown) - _MOST_ROWS} more to look at in {names.INDEX}")
+
+    scores = list(book.scores.values())
+    line = f"\n{len(scores)} of {len(book.grades)} students have a grade"
+    if scores:
+        line += f"; median {figure(statistics.median(scores))} of {figure(book.rows[0].max_score)}"
+    yield Styled(line, "bold")
+    if flagged := sum(bool(grade.same_code) for grade in book.grades):
+        yield Styled(f"{flagged} have the same code as someone else; no points were taken for it")
+    if unconfirmed := [grade.student for grade in book.grades if grade.needs_gcc]:
+        yield Styled(f"{CONFIRM_WITH_GCC}: {_listed(unconfirmed)}", "yellow")
+    if any(grade.status is Status.RIG_ERROR for grade in book.rows):
+        yield Styled(
+            "rig_error is no fault of the student's; the same command tries again", "magenta"
+        )
+    if book.roster and book.matching:
+        yield Styled(f"handed in, but matched to no row: {_listed(book.matching.unmatched)}")
+        yield Styled(f"in the roster, but did not hand in: {_listed(book.matching.absent)}")
+        maximum = book.roster.maximum
+        scale = f"out of {figure(maximum)}" if maximum else "unscaled: the roster has no maximum"
+        yield Styled(f"to upload ({scale}): {out / names.UPLOAD}")
+    yield Styled(f"to read: {out / names.INDEX}   to hand back: {out / names.FEEDBACK_ZIP}")
+
+
+def own_report(grade: Grade, store: Store, lang: Lang) -> Iterator[Styled]:
+    if grade.score is not None:
+        yield from _points(grade, lang)
+    faults = find_faults(grade.marks)
+    yield Styled()
+    if not faults:
+        yield Styled(wording.FLAWLESS.say(lang), "green")
+        return
+    first, *later = faults
+    if not first.marks.status.is_open:
+        yield Styled(f"{wording.FIX_FIRST.say(lang)}: {_heading(first, lang)}", "bold")
+    result = replayed(first, store)
+    if result:
+        yield Styled.assemble("\n", draw(result, lang), "\n")
+    yield from (Styled(printable(line)) for line in first.explanation.say(lang).splitlines())
+    if result and (afterthought := hindsight(result)):
+        yield Styled(afterthought.say(lang))
+    if grade.needs_gcc:
+        yield Styled(wording.CLANG_IS_STRICTER.say(lang), "yellow")
+    if later:
+        headings = "; ".join(_heading(fault, lang) for fault in later[:_LATER_FAULTS])
+        yield Styled(f"\n{wording.FIX_NEXT.say(lang)}: {headings}")
+
+
+def _points(grade: Grade, lang: Lang) -> Iterator[Styled]:
+    def line(label: str, points: float | None, worth: float) -> str:
+        return f"{set_cell_size(label, 14)}{figure(points):>7} / {figure(worth)}"
+
+    for marks in grade.marks:
+        title = find_game(marks.game).title.say(lang)
+        yield Styled(f"\n{title}  {printable(marks.part.file)}", "bold")
+        for name, worth in marks.rubric.points.items():
+            yield Styled(line(f"  {wording.CRITERIA[name].say(lang)}", marks.points[name], worth))
+    yield Styled(line(wording.TOTAL.say(lang), grade.score, grade.max_score), "bold")
+
+
+def _heading(fault: Fault, lang: Lang) -> str:
+    return fault.title.say(lang) + (f" ({cost(fault).say(lang)})" if fault.games else "")
+
+
+def _rows(grades: Sequence[Grade]) -> Iterator[Styled]:
+    width = min(_NAME_WIDTH, max((cell_len(grade.student) for grade in grades), default=0))
+    for grade in grades:
+        same = [f"same code as {grade.same_code}"] if grade.same_code else []
+        remarks = " / ".join([*grade.notes, *same])
+        if grade.status is not Status.RIG_ERROR and len(remarks) > _NOTE_LENGTH:
+            remarks = remarks[:_NOTE_LENGTH] + "..."
+        row = Styled.assemble(
+            set_cell_size(printable(grade.student), width),
+            f"  {figure(grade.score) or '-':>6}  ",
+            (f"{grade.status:<12}", "yellow" if needs_attention(grade) else ""),
+            (f"  {printable(remarks)}", "dim"),
+        )
+        row.rstrip()
+        yield row
+
+
+def _listed(people: Sequence[str]) -> str:
+    more = len(people) - _NAMES_LISTED
+    listed = printable(", ".join(people[:_NAMES_LISTED])) or "nobody"
+    return listed + (f" and {more} more, listed in {names.INDEX}" if more > 0 else "")

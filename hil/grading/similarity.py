@@ -1,0 +1,45 @@
+"""Finds sketches with the same code. It points them out, and never costs a point."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from hil.build.lexical import plain_lines, without_comments
+from hil.build.sketch import Sketch, is_game_header
+from hil.grading.intake.contents import Found
+from hil.grading.intake.submissions import Submission
+from hil.storage import digest
+
+_TOKEN = re.compile(rb'"(?:[^"\\\n]|\\.)*+"|\'(?:[^\'\\\n]|\\.)\'|\w+|\S')
+_CLASSMATES_LISTED = 5
+
+
+def fingerprint(sketch: Sketch) -> str:
+    """The same whatever the comments, the spacing, the files' names and the game's header."""
+    files = (content for name, content in sketch.files.items() if not is_game_header(name))
+    code = (b" ".join(_TOKEN.findall(without_comments(plain_lines(file)))) for file in files)
+    return digest(*sorted(filter(None, code)))
+
+
+def same_code(
+    submissions: Sequence[Submission], game: str, known: Mapping[str, Sketch]
+) -> dict[str, str]:
+    """By student's key, whose code theirs is: one of the `known` sketches, or classmates'."""
+    groups = defaultdict(list)
+    for submission in submissions:
+        if isinstance(found := submission.contents.by_game[game], Found):
+            groups[fingerprint(found.sketch)].append(submission)
+    whose: dict[str, str] = {}
+    for name, sketch in known.items():
+        whose |= {s.student.key: name for s in groups.pop(fingerprint(sketch), [])}
+    for group in groups.values():
+        for submission in group:
+            # Teammates share an origin, and of course their code.
+            others = [s.student.label for s in group if s.origin != submission.origin]
+            more = len(others) - _CLASSMATES_LISTED
+            if others:
+                listed = ", ".join(others[:_CLASSMATES_LISTED])
+                whose[submission.student.key] = listed + (f" and {more} more" if more > 0 else "")
+    return whose

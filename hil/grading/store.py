@@ -1,0 +1,126 @@
+"""Results on disk, in SQLite, so that a kill or a full disk leaves all that was saved whole.
+
+A store written by any release must open in every later one. Change `FORMAT` only together with
+a migration.
+"""
+
+from __future__ import annotations
+
+import sqlite3
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import msgspec
+
+from hil.errors import RigError, UsageError
+from hil.grading.records import Attempt, Played, Sheet
+
+FORMAT = 1
+STORE = "results.sqlite"
+
+_SCHEMA = f"""
+BEGIN;
+CREATE TABLE notes (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE sheets (key TEXT PRIMARY KEY, json BLOB NOT NULL);
+CREATE TABLE unfinished (sheet TEXT, test TEXT, json BLOB NOT NULL, PRIMARY KEY (sheet, test));
+CREATE TABLE recordings (
+    sheet TEXT, test TEXT, number INTEGER, zlib BLOB NOT NULL, PRIMARY KEY (sheet, test, number)
+);
+CREATE TABLE attempts (student TEXT NOT NULL, json BLOB NOT NULL);
+CREATE INDEX attempts_by_student ON attempts (student);
+PRAGMA user_version = {FORMAT};
+COMMIT;
+"""
+# Waiting for the disk after each of a thousand quick tests would take longer than the tests.
+_SAVE_EVERY_S = 0.5
+
+
+@contextmanager
+def open_store(path: Path | None) -> Iterator[Store]:
+    """In memory, without a path."""
+    try:
+        with closing(sqlite3.connect(path or ":memory:")) as database:
+            (found,) = database.execute("PRAGMA user_version").fetchone()
+            if found > FORMAT:
+                raise UsageError(f"{path} was written by a later uiap-hil; upgrade this one")
+            if not found:
+                database.executescript(_SCHEMA)
+            try:
+                yield Store(database)
+            finally:
+                database.commit()
+    except sqlite3.OperationalError as problem:
+        raise RigError(
+            f"cannot save to {path}: {problem}. What was saved is safe; the same command resumes"
+        ) from None
+    except sqlite3.DatabaseError as problem:
+        raise UsageError(f"{path} is damaged ({problem}); move it away to grade afresh") from None
+
+
+class Store:
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+        self._saved_at = time.monotonic()
+
+    def save(self) -> None:
+        self._database.commit()
+        self._saved_at = time.monotonic()
+
+    def note(self, name: str) -> str | None:
+        row = self._database.execute("SELECT value FROM notes WHERE name = ?", (name,)).fetchone()
+        return row[0] if row else None
+
+    def put_note(self, name: str, value: str) -> None:
+        self._database.execute("REPLACE INTO notes VALUES (?, ?)", (name, value))
+
+    def has_sheet(self, key: str) -> bool:
+        return bool(self._database.execute("SELECT 1 FROM sheets WHERE key = ?", (key,)).fetchone())
+
+    def sheet(self, key: str) -> Sheet | None:
+        row = self._database.execute("SELECT json FROM sheets WHERE key = ?", (key,)).fetchone()
+        return msgspec.json.decode(row[0], type=Sheet) if row else None
+
+    def put_sheet(self, key: str, sheet: Sheet) -> None:
+        self._database.execute(
+            "REPLACE INTO sheets VALUES (?, ?)", (key, msgspec.json.encode(sheet))
+        )
+        self._database.execute("DELETE FROM unfinished WHERE sheet = ?", (key,))
+        self.save()
+
+    def unfinished(self, key: str) -> dict[str, list[Played]]:
+        """By test, the games of a sheet that is not complete yet."""
+        rows = self._database.execute("SELECT test, json FROM unfinished WHERE sheet = ?", (key,))
+        return {test: msgspec.json.decode(games, type=list[Played]) for test, games in rows}
+
+    def put_test(
+        self, key: str, test: str, games: list[Played], recordings: Mapping[int, bytes]
+    ) -> None:
+        rows = [(key, test, number, packed) for number, packed in recordings.items()]
+        self._database.executemany("REPLACE INTO recordings VALUES (?, ?, ?, ?)", rows)
+        self._database.execute(
+            "REPLACE INTO unfinished VALUES (?, ?, ?)", (key, test, msgspec.json.encode(games))
+        )
+        if time.monotonic() - self._saved_at > _SAVE_EVERY_S:
+            self.save()
+
+    def recording(self, key: str, game: Played) -> bytes | None:
+        """JSON Lines, packed with zlib. Kept for each game that lost points."""
+        row = self._database.execute(
+            "SELECT zlib FROM recordings WHERE sheet = ? AND test = ? AND number = ?",
+            (key, game.test, game.number),
+        ).fetchone()
+        return row[0] if row else None
+
+    def attempts(self, student: str) -> list[Attempt]:
+        """Oldest first."""
+        rows = self._database.execute(
+            "SELECT json FROM attempts WHERE student = ? ORDER BY rowid", (student,)
+        )
+        return [msgspec.json.decode(attempt, type=Attempt) for (attempt,) in rows]
+
+    def add_attempt(self, student: str, attempt: Attempt) -> None:
+        self._database.execute(
+            "INSERT INTO attempts VALUES (?, ?)", (student, msgspec.json.encode(attempt))
+        )
