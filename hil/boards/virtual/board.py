@@ -7,6 +7,8 @@ from collections import Counter, defaultdict, deque
 from functools import lru_cache
 from typing import TYPE_CHECKING, Literal, cast
 
+from msgspec.structs import replace
+
 from hil.boards import events
 from hil.boards.virtual.chip import CYCLES_PER_US, RAM_BASE, Chip, Stop
 from hil.build.image import FLASH_BYTES, RAM_BYTES, Image
@@ -64,7 +66,11 @@ class VirtualBoard:
             if self._halt is not None:
                 return self._halted(self._halt)
             self._run(until)
-        return self._pending.popleft() if self._pending else events.Silence(self._now)
+        if not self._pending:
+            return events.Silence(self._now)
+        event = self._pending.popleft()
+        # What happened during a burst of our reports is learnt of after the last of them.
+        return event if event.t == self._now else replace(event, t=self._now)
 
     def abandon(self) -> None:
         pass
