@@ -18,7 +18,7 @@ from hil.replay.format import END, FORMAT, REPORT_SIZES
 from hil.replay.lines import blaming, check_version, json_objects, read_report, split_lines
 from hil.settings import LONGEST_BUDGET_MS, MOST_REQUESTS
 
-_KINDS: dict[object, type[Event]] = {
+EVENT_KINDS: dict[object, type[Event]] = {
     kind.__struct_config__.tag: kind
     for kind in (
         observed.Sent,
@@ -117,7 +117,7 @@ def _add(game: Stored, fields: dict[str, Any], number: int) -> None:
 
 
 def _event(fields: dict[str, Any]) -> Event:
-    kind = _KINDS.get(str(fields["event"]))
+    kind = EVENT_KINDS.get(str(fields["event"]))
     if kind is None:
         raise ValueError(f"there is no event {fields['event']!r:.40}")
     if size := REPORT_SIZES.get(kind):

@@ -65,7 +65,7 @@ function mountBoard(svg, film, rows) {
   return (position) => {
     const { step, cell } = rows[position];
     const path = film.path.slice(0, step + 1);
-    const lost = film.fatal !== null && step >= film.fatal;
+    const lost = film.fatal !== null && (step >= film.fatal || position === rows.length - 1);
     const askedSoFar = new Set(rows.slice(0, position + 1).map((row) => row.cell));
     askedSoFar.delete(undefined);
     sensed.setAttribute("d", dots([...askedSoFar]));

@@ -1,0 +1,160 @@
+"""The viewer, in Chromium."""
+
+import re
+
+import pytest
+from msgspec.structs import replace
+
+from hil import Maze
+from hil.boards.events import Printed
+from hil.match.judge import judge
+from hil.match.recording import Recording
+from hil.replay.load import load_games, read_games
+from hil.reports.hindsight import fatal_step
+from hil.reports.page import templates
+from hil.reports.viewer import render_viewer, viewer_data
+from tests.maze_sketches import BY_VERDICT
+from tests.replay.helpers import SHORT_MAZE, VERSION_1, maze_log, replay, saved
+from tests.support import ROOT, virtual_rig, write_sketch
+
+WALKED = ROOT / "scenarios/replay/exact/maze-reference.jsonl"
+COLLIDED = ROOT / "scenarios/replay/snake-into-the-edge.jsonl"
+
+
+@pytest.fixture
+def show(tab, tmp_path):
+    def show(page):
+        tab.goto(saved(tmp_path, page, "page.html").as_uri())
+        tab.wait_for_selector(".player:visible .log .current")
+
+    return show
+
+
+def result_of(path):
+    return load_games(path)[0].result
+
+
+def position(within):
+    """The step shown, the head's cell, and the log's current report."""
+    head = within.locator(".head").get_attribute("style")
+    return (
+        int(within.locator(".step").inner_text()),
+        tuple(map(int, re.findall(r"(\d+)px", head))),
+        within.locator(".current span").nth(3).inner_text(),
+    )
+
+
+def test_board_chart_log_and_keys_are_linked(tab, show, tmp_path):
+    assert replay(WALKED, "--html", tmp_path / "out.html").status == 0
+    show((tmp_path / "out.html").read_bytes())
+    path = result_of(WALKED).path
+    assert position(tab) == (33, (15, 10), "passed")
+    tab.keyboard.press("Home")
+    assert position(tab) == (0, (0, 0), "READY")
+    for key in ("ArrowRight", "ArrowRight", "ArrowRight", "ArrowLeft"):
+        tab.keyboard.press(key)
+    assert position(tab) == (2, path[2], f"MOVE {path[2]}")
+    tab.keyboard.press("ArrowDown")
+    assert position(tab) == (2, path[2], "RESULT OPEN")
+
+    tab.locator(".log").get_by_text(f"MOVE {path[3]}").click()
+    assert position(tab)[:2] == (3, path[3])
+    tab.locator(".scrubber").fill("1")
+    assert position(tab) == (0, (0, 0), "MAZE_SIZE 15 x 15")
+    chart = tab.locator(".chart")
+    chart.click(position={"x": chart.bounding_box()["width"] - 1, "y": 50})
+    assert position(tab) == (33, (15, 10), "MOVE (15, 10)")
+    answers = result_of(WALKED).answers
+    reading = f"#{len(answers)}: {answers[-1].latency / 1000:.1f} ms"
+    assert tab.locator(".reading").inner_text() == reading
+    assert tab.locator(".chart .budget").inner_text() == "budget 100 ms"
+
+    assert tab.locator(".board .oracle").get_attribute("d").count("L") == 33
+    assert tab.locator(".board .oracle").is_visible()
+    tab.keyboard.press("o")
+    assert not tab.locator(".board .oracle").is_visible()
+
+
+def test_plays_pauses_and_stops_at_the_end(tab, show):
+    tab.clock.install(time=0)
+    show(render_viewer([result_of(COLLIDED)], "en"))
+    tab.clock.pause_at(3600)
+    steps = result_of(COLLIDED).steps
+    tab.get_by_role("button", name="Play or pause").click()
+    tab.clock.run_for(600)
+    tab.keyboard.press("Space")
+    paused = position(tab)
+    tab.clock.run_for(600)
+    assert position(tab) == paused
+    assert 0 < paused[0] < steps
+    tab.keyboard.press("Space")
+    tab.clock.run_for(1500)
+    assert position(tab)[::2] == (steps, "collided")
+    assert tab.locator("[data-action=play]").get_attribute("aria-pressed") == "false"
+
+
+def test_the_fatal_step(tab, show):
+    result = result_of(COLLIDED)
+    show(render_viewer([result], "en"))
+    tab.keyboard.press("Home")
+    assert not tab.locator(".board .fatal").is_visible()
+    tab.get_by_role("button", name=f"Fatal step: {fatal_step(result).step}").click()
+    assert tab.locator(".board .fatal").is_visible()
+    assert tab.locator(".board .oracle").is_visible()
+
+
+def test_every_kind_of_ending_fits_a_phone(tab, show):
+    results = [game.result for game in read_games(VERSION_1)]
+    results.append(read_games(maze_log(SHORT_MAZE, []).encode())[0].result)
+    tab.set_viewport_size({"width": 320, "height": 640})
+    show(render_viewer(results, "ja"))
+    player = tab.locator(".player:visible")
+    assert player.locator(".badge").inner_text() == "時間超過"
+    tab.keyboard.press("f")
+    assert player.locator(".current.late").count() == player.locator(".reading.late").count() == 1
+    for button, result in zip(tab.locator(".picker button").all(), results, strict=True):
+        button.dispatch_event("click")
+        tab.keyboard.press("End")
+        player.locator(".current.end").wait_for()
+        assert position(player)[1] == result.path[-1]
+        assert tab.evaluate("document.documentElement.scrollWidth") == 320
+    assert player.locator(".board .unknown").get_attribute("d").count("M") == 15 * 15 - 1
+
+
+def test_a_sketchs_text_stays_text(tab, show):
+    markup = "</script><!--<img src=x onerror=alert(1)>{{ 7*7 }}&amp;"
+    recording = result_of(WALKED).recording
+    level = replace(recording.header.level, name=markup)
+    said = Printed(recording.events[-1].t, "serial", markup)
+    header = replace(recording.header, firmware=markup, level=level)
+    show(render_viewer([judge(Recording(header, (*recording.events, said)))], "en"))
+    assert tab.locator("img").count() == 0
+    for place in ("h2", "header .muted", ".log .text"):
+        assert markup in tab.locator(place).inner_text()
+
+
+def test_several_players_in_a_page_of_ones_own(tab, show, tmp_path):
+    seed = 3_141_592_653
+    with virtual_rig(write_sketch(tmp_path, BY_VERDICT["step_limit"])) as rig:
+        endless = rig.play(Maze.from_seed(seed))
+    own = templates().from_string(
+        '{% extends "page.html" %}{% import "viewer_player.html" as viewer %}'
+        "{% block head %}{{ viewer.assets() }}{% endblock %}"
+        "{% block body %}{% for game in games %}{{ viewer.player(game) }}{% endfor %}{% endblock %}"
+    )
+    games = [viewer_data(result, "en", seeds=False) for result in (result_of(WALKED), endless)]
+    page = own.render(lang="en", games=games)
+    assert str(seed) in render_viewer([endless], "en")
+    assert str(seed) not in page
+    assert len(page.encode()) < 160_000
+    show(page)
+    first, second = tab.locator(".player").all()
+    first.get_by_role("button", name="One step back").click()
+    tab.keyboard.press("ArrowLeft")
+    assert (position(first)[0], position(second)[2]) == (31, "step_limit")
+    assert second.locator(".lines div").count() < 100
+
+
+def test_a_failed_build_has_a_page_too(tmp_path):
+    with virtual_rig(write_sketch(tmp_path, BY_VERDICT["build_failed"])) as rig:
+        assert "turnLeft" in render_viewer([rig.play(SHORT_MAZE)], "en")
