@@ -1,0 +1,75 @@
+"""A serial adapter: RTS or DTR pulls the board's RST pad low, and RX listens to its UART."""
+
+from __future__ import annotations
+
+import codecs
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Literal
+
+import serial
+
+from hil.errors import RigError
+
+_READ_LIMIT_S = 0.05
+_FAILURES: tuple[type[Exception], ...] = (OSError, ValueError)
+if sys.platform != "win32":
+    import termios
+
+    # pyserial lets this one through when the adapter has been unplugged.
+    _FAILURES += (termios.error,)
+
+
+class SerialAdapter:
+    """Stays open, because opening a port can pulse its lines."""
+
+    def __init__(self, url: str, reset: Literal["rts", "dtr"] | None, baud: int | None) -> None:
+        self._url, self._reset, self._listens = url, reset, baud is not None
+        self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
+        with self._reporting():
+            self.port = serial.serial_for_url(
+                url, baudrate=baud or 115_200, timeout=_READ_LIMIT_S, do_not_open=True
+            )
+            # Otherwise open() asserts both, and holds the board in reset.
+            self.port.rts = self.port.dtr = False
+            with warnings.catch_warnings():
+                # Its RFC 2217 client uses old names of `threading`, which a user cannot help.
+                warnings.simplefilter("ignore", DeprecationWarning)
+                self.port.open()
+
+    @contextmanager
+    def holding_reset(self) -> Iterator[None]:
+        self._drive(True)
+        try:
+            yield
+        finally:
+            self._drive(False)
+
+    def read_text(self) -> str:
+        """What has arrived since the last call."""
+        with self._reporting():
+            waiting = self.port.in_waiting if self._listens else 0
+            return self._decoder.decode(self.port.read(waiting)) if waiting else ""
+
+    def discard_text(self) -> None:
+        with self._reporting():
+            self.port.reset_input_buffer()
+        self._decoder.reset()
+
+    def close(self) -> None:
+        with suppress(OSError):
+            self.port.close()
+
+    def _drive(self, asserted: bool) -> None:
+        assert self._reset
+        with self._reporting():
+            setattr(self.port, self._reset, asserted)
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        try:
+            yield
+        except _FAILURES as problem:
+            raise RigError(f"serial adapter {self._url}: {problem}") from None

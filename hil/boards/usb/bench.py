@@ -1,0 +1,201 @@
+"""The bench of real boards: it lends one to each test, and sets aside those that keep failing."""
+
+from __future__ import annotations
+
+import warnings
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeVar
+
+from hil.boards.usb.board import UsbBoard
+from hil.boards.usb.config import BoardConfig, read_bench
+from hil.boards.usb.link import Bus, HidBus, NoAccess
+from hil.boards.usb.person import Person, Terminal
+from hil.boards.usb.pool import Lease, Pool
+from hil.boards.usb.station import SketchAbsent, Station
+from hil.boards.usb.wiring import NeedsPerson
+from hil.build.image import FLASH_BYTES, VIRTUAL_MARK, Image
+from hil.build.sketch import Sketch
+from hil.errors import RigError, UsageError
+from hil.language import Text
+from hil.settings import Settings
+
+ATTEMPTS = 3
+"""At getting a board ready for one test, before it is set aside."""
+MOST_LOSSES = 3
+
+_NO_BOARD = Text(
+    "no UIAPduino is attached. Plug one in with its button held down, or ask `hil doctor`",
+    "UIAPduino が見つかりません。ボタンを押したまま挿してください。`hil doctor` で確認できます",
+)
+
+T = TypeVar("T")
+
+
+class BoardSetAside(UserWarning):
+    """The run goes on with the other boards."""
+
+
+@dataclass
+class _Held:
+    lease: Lease
+    station: Station
+    board: UsbBoard | None = None
+
+
+class UsbBench:
+    kind = "usb"
+    repeatable = False
+
+    def __init__(
+        self, settings: Settings, *, bus: Bus | None = None, person: Person | None = None
+    ) -> None:
+        self._settings = settings
+        self._config = config = read_bench(settings)
+        self._bus = bus or HidBus()
+        self._person = person or Terminal(settings.lang)
+        self._boards = {board.port: board for board in config.boards}
+        self._pool: Pool | None = None
+        self._held: _Held | None = None
+        self._absences: defaultdict[str, list[str]] = defaultdict(list)
+        self._compiler = config.compiler(settings.lang)
+        self.toolchain = "unknown" if settings.flash == "none" else "arduino-cli"
+
+    def describe(self) -> str:
+        board = f"USB board at {', '.join(self._boards)}" if self._boards else "USB board"
+        if self._settings.flash == "none":
+            return f"{board}, as it is: its firmware is not checked"
+        return f"{board}, arduino-cli"
+
+    def build(self, sketch: Sketch) -> Image:
+        if self._settings.flash == "none":
+            return Image(target="usb", binary=b"", toolchain=self.toolchain)
+        return self._compiler.build(sketch)
+
+    def boot(self, image: Image) -> UsbBoard:
+        if self._settings.flash != "none":
+            check_image(image)
+        self._end_test()
+        # An image that no board will show is not worth another long wait in every test.
+        absences = self._absences.get(image.sha256)
+        if absences and len(absences) >= MOST_LOSSES * len(self._boards):
+            raise RigError(absences[-1])
+        if self._pool and self._pool.someone_waits():
+            self._give_back()
+        held, board = self._on_a_board(lambda held: self._boot(held, image))
+        held.board = board
+        return board
+
+    def flash(self, image: Image, port: str | None = None) -> tuple[str, int | None]:
+        """Only load and start a sketch, which need not use USB. Returns the port and the pages."""
+        check_image(image)
+        if port:
+            self._boards = {port: self._boards.get(port) or self._unlisted(port)}
+        elif len(self._boards) > 1:
+            raise UsageError(f"choose a board with --port: {', '.join(self._boards)}")
+        held, changed = self._on_a_board(lambda held: held.station.flash(image))
+        return held.lease.port, changed
+
+    def close(self) -> None:
+        self._end_test()
+        self._give_back()
+        if self._pool:
+            self._pool.close()
+            self._pool = None
+
+    def _boot(self, held: _Held, image: Image) -> UsbBoard:
+        try:
+            board = held.station.boot(image, held.lease.record)
+        except SketchAbsent as problem:
+            self._absences[image.sha256].append(str(problem))
+            self._count_loss(held, str(problem))
+            raise
+        self._absences.pop(image.sha256, None)
+        return board
+
+    def _on_a_board(self, action: Callable[[_Held], T]) -> tuple[_Held, T]:
+        """Ends when a board does it, or when the pool has none left."""
+        while True:
+            held = self._held or self._take()
+            for _ in range(ATTEMPTS):
+                try:
+                    return held, action(held)
+                except SketchAbsent:
+                    raise
+                except RigError as problem:
+                    cause = str(problem)
+                    # An adapter that was replugged has to be opened again.
+                    held.station.close()
+                    if isinstance(problem, NeedsPerson | NoAccess):
+                        break
+            held.lease.record.broken = cause
+            self._set_aside(held, cause)
+
+    def _take(self) -> _Held:
+        if not self._boards:
+            board = self._only_attached_board()
+            self._boards[board.port] = board
+        self._pool = self._pool or Pool(list(self._boards), self._config)
+        lease = self._pool.take()
+        board = self._boards[lease.port]
+        station = Station(board, self._config, self._settings, self._bus, self._person)
+        self._held = _Held(lease, station)
+        return self._held
+
+    def _only_attached_board(self) -> BoardConfig:
+        ports = [device.port for device in self._bus.devices()]
+        if not ports:
+            raise RigError(_NO_BOARD.say(self._settings.lang))
+        if len(ports) > 1:
+            raise UsageError(f"boards are attached at {', '.join(ports)}; list yours in hil.toml")
+        return BoardConfig(ports[0])
+
+    def _unlisted(self, port: str) -> BoardConfig:
+        if self._settings.flash == "command":
+            raise UsageError(f"hil.toml has no flash_command for port {port!r}")
+        try:
+            return BoardConfig(port)
+        except ValueError as problem:
+            raise UsageError(str(problem)) from None
+
+    def _end_test(self) -> None:
+        held = self._held
+        if not (held and held.board):
+            return
+        board, held.board = held.board, None
+        lost, record = board.lost, held.lease.record
+        board.close()
+        record.wedged = board.wedged
+        if lost:
+            self._count_loss(held, lost)
+        else:
+            record.losses, record.doubted = 0, False
+
+    def _count_loss(self, held: _Held, cause: str) -> None:
+        record = held.lease.record
+        record.losses += 1
+        if record.losses == MOST_LOSSES:
+            record.doubted = True
+            self._set_aside(held, f"it dropped off USB in {MOST_LOSSES} tests in a row ({cause})")
+
+    def _set_aside(self, held: _Held, cause: str) -> None:
+        self._give_back()
+        if len(self._boards) > 1:
+            warnings.warn(BoardSetAside(f"USB port {held.lease.port}: {cause}"), stacklevel=1)
+
+    def _give_back(self) -> None:
+        held, self._held = self._held, None
+        if held and self._pool:
+            held.station.close()
+            self._pool.give_back(held.lease)
+
+
+def check_image(image: Image) -> None:
+    if image.target != "usb" or VIRTUAL_MARK in image.binary:
+        raise UsageError("this image was built for the virtual board, and cannot run on a real one")
+    if not 0 < len(image.binary) <= FLASH_BYTES:
+        size = len(image.binary)
+        raise UsageError(f"an image has 1 to {FLASH_BYTES:,} bytes, and this one has {size:,}")
+    if image.binary.startswith((b"\x7fELF", b":02", b":10", b"PK\3\4")):
+        raise UsageError("this is an ELF, HEX or ZIP file; a board needs the raw .bin")

@@ -1,0 +1,180 @@
+"""A real board that is running a sketch, timed by the host's monotonic clock."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+
+from hil.boards import events
+from hil.boards.usb.link import Link, LinkError
+from hil.build.image import Image
+from hil.errors import RigError
+from hil.language import Lang, Text
+
+PLAYING_LIMIT_S = 300
+MOST_CONSOLE_CHARACTERS = 65_536
+
+_FEATURE_BYTES = 32
+_INPUT_BYTES = 8
+_TRIES = 3
+_RETRY_S = 0.02
+# The board can lose an input report, but it keeps a copy of the last. We ask for that copy soon
+# after a report of ours goes unanswered, and now and then in any silence.
+_FIRST_CHECK_US = 50_000
+_NEXT_CHECK_US = 500_000
+_SEVERAL_POLLS_S = 0.05
+_CONSOLE_US = 20_000
+
+_LOST = Text(
+    "the USB link to the board was lost ({cause}). A loose cable and a sketch that crashes look "
+    "alike from here; the virtual board tells them apart",
+    "ボードとの USB 通信が切れました ({cause})。ケーブルの接触不良かスケッチのクラッシュかは、"
+    "仮想ボードで実行すると分かります",
+)
+
+
+class UsbBoard:
+    def __init__(
+        self,
+        link: Link,
+        image: Image | None,
+        *,
+        fresh: bool,
+        console: Callable[[], str] | None = None,
+        lang: Lang = "en",
+    ) -> None:
+        """`image` is None if nobody checked what the board runs."""
+        self.fresh = fresh
+        self.verified = image is not None
+        self.lost: str | None = None
+        """Why the link failed, once it has."""
+        self.wedged = False
+        """The sketch is in no state to begin another game."""
+        self._link, self._image, self._console, self._lang = link, image, console, lang
+        self.start_game()
+        if not fresh:
+            self._drain()
+        self._last_report = self._last_queued()
+
+    def start_game(self) -> None:
+        # On Windows before Python 3.13, monotonic() moves in steps of 16 ms.
+        self._began = time.perf_counter_ns()
+        self._check_at = _NEXT_CHECK_US
+        self._console_at = 0
+        self._console_room = MOST_CONSOLE_CHARACTERS
+
+    def send(self, report: bytes) -> events.Sent | events.RigFault:
+        if self.lost is None:
+            try:
+                self._deliver(b"\0" + report.ljust(_FEATURE_BYTES, b"\0"))
+            except LinkError as problem:
+                self.lost = str(problem)
+            else:
+                now = self._now()
+                self._check_at = now + _FIRST_CHECK_US
+                return events.Sent(now, report)
+        return self._fault()
+
+    def receive(self, until: int) -> events.Event:
+        if self.lost is None:
+            try:
+                return self._next_event(until)
+            except LinkError as problem:
+                self.lost = str(problem)
+        return self._fault()
+
+    def abandon(self) -> None:
+        self.wedged = True
+
+    def stuck(self) -> None:
+        return None
+
+    def profile(self) -> None:
+        return None
+
+    def memory(self) -> events.Memory | None:
+        image = self._image
+        if image is None:
+            return None
+        flash = len(image.binary)
+        return events.Memory(self._now(), flash, image.static_ram, variables=image.variables)
+
+    def close(self) -> None:
+        self._link.close()
+        self.lost = self.lost or "it has been handed to another test"
+
+    def _now(self) -> int:
+        return (time.perf_counter_ns() - self._began) // 1000
+
+    def _fault(self) -> events.RigFault:
+        self.wedged = True
+        return events.RigFault(self._now(), _LOST.format(cause=self.lost).say(self._lang))
+
+    def _next_event(self, until: int) -> events.Event:
+        limit = PLAYING_LIMIT_S * 1_000_000
+        while (now := self._now()) < limit:
+            wake = min(until, limit, self._check_at)
+            if self._console:
+                if now >= self._console_at:
+                    self._console_at = now + _CONSOLE_US
+                    if text := self._read_console(self._console):
+                        return events.Printed(now, "serial", text)
+                wake = min(wake, self._console_at)
+            if report := self._link.read((wake - now) / 1e6):
+                return self._received(self._now(), report)
+            # Only a read that began after `until` proves silence: this process may have been
+            # kept from running since the last one.
+            if now >= until:
+                return events.Silence(now)
+            if now >= self._check_at and (recovered := self._check_link()):
+                return recovered
+        self.wedged = True
+        return events.Overrun(now, PLAYING_LIMIT_S, "playing")
+
+    def _received(self, t: int, report: bytes) -> events.Received:
+        self._last_report = report
+        self._check_at = t + _NEXT_CHECK_US
+        return events.Received(t, report)
+
+    def _check_link(self) -> events.Received | None:
+        """Silence counts against a sketch only on a link that works and has lost nothing."""
+        queued, now = self._last_queued(), self._now()
+        self._check_at = now + _NEXT_CHECK_US
+        if queued == self._last_report:
+            return None
+        if report := self._link.read(_SEVERAL_POLLS_S):
+            return self._received(self._now(), report)
+        return self._received(now, queued)
+
+    def _last_queued(self) -> bytes:
+        for _ in range(_TRIES - 1):
+            try:
+                return self._link.get_feature(0, 1 + _INPUT_BYTES)[1:]
+            except LinkError:
+                time.sleep(_RETRY_S)
+        return self._link.get_feature(0, 1 + _INPUT_BYTES)[1:]
+
+    def _deliver(self, report: bytes) -> None:
+        for _ in range(_TRIES - 1):
+            try:
+                return self._link.set_feature(report)
+            except LinkError as problem:
+                # A second copy of a report that did arrive would derail a correct sketch.
+                if self._link.read(_RETRY_S):
+                    raise LinkError(f"{problem}, yet the report may have arrived") from None
+        return self._link.set_feature(report)
+
+    def _read_console(self, console: Callable[[], str]) -> str:
+        try:
+            text = console()
+        except RigError as problem:
+            self._console = None
+            return f"\n[{problem}]\n"
+        text = text[: self._console_room]
+        self._console_room -= len(text)
+        return text + "\n[the rest is not kept]\n" if text and not self._console_room else text
+
+    def _drain(self) -> None:
+        deadline = time.perf_counter() + _SEVERAL_POLLS_S
+        while (left := deadline - time.perf_counter()) > 0:
+            self._link.read(left)

@@ -1,0 +1,167 @@
+"""What `hil doctor` finds on the USB bench. It restarts no board and writes no flash."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from typing import Literal
+
+from hil.boards.usb.config import BenchConfig, BoardConfig, PowerCommands
+from hil.boards.usb.discovery import BOOTLOADER_PRODUCT_ID, SKETCH_PRODUCT_ID, VENDOR_ID, Device
+from hil.boards.usb.flasher import Flasher
+from hil.boards.usb.link import Bus, LinkError, NoAccess
+from hil.boards.usb.pool import board_lock, try_lock
+from hil.errors import RigError
+from hil.language import Text
+from hil.settings import Settings
+
+Status = Literal["ok", "note", "problem"]
+
+RULES_FILE = "/etc/udev/rules.d/70-uiapduino.rules"
+UDEV_RULES = "".join(
+    f'SUBSYSTEM=="hidraw", ATTRS{{idVendor}}=="{VENDOR_ID:04x}", '
+    f'ATTRS{{idProduct}}=="{product:04x}", MODE="0660", GROUP="plugdev", TAG+="uaccess"\n'
+    for product in (SKETCH_PRODUCT_ID, BOOTLOADER_PRODUCT_ID)
+)
+_GRANT_ACCESS = (
+    f"sudo tee {RULES_FILE} <<'RULES'\n{UDEV_RULES}RULES\n"
+    "sudo groupadd -f plugdev && sudo usermod -aG plugdev $USER\n"
+    "sudo udevadm control --reload && sudo udevadm trigger"
+)
+
+_MODES = {
+    "sketch": Text("runs a sketch", "スケッチを実行中"),
+    "bootloader": Text("is in its bootloader", "ブートローダーの状態"),
+}
+_BOARD = Text("The board at port {port} {mode}", "ポート {port} のボード: {mode}")
+_ANSWERS = Text("{board}, and answers", "{board}、応答あり")
+_FAILS = Text("{board}, but: {problem}", "{board}、ただし: {problem}")
+_IN_USE = Text("{board}, and a run is using it", "{board}、他の実行が使用中")
+_NO_ACCESS = Text("{board}, but you may not open it", "{board}、ただしアクセス権がありません")
+_INSTALL_RULES = Text(
+    "Install the udev rules, then log in again:\n{commands}",
+    "udev ルールを入れて、ログインし直してください:\n{commands}",
+)
+_REPLUG = Text(
+    "Close any page or program that uses it, then unplug it and plug it in again.",
+    "ボードを使っているページやプログラムを閉じて、挿し直してください。",
+)
+_NONE = Text("No board is attached", "ボードは接続されていません")
+_MISSING = Text("No board is at port {port}", "ポート {port} にボードがありません")
+_HOW_TO_SHOW = Text(
+    "A board shows only while it runs a WebHID sketch or its bootloader. "
+    "Plug it in with a data cable, holding its button down.",
+    "ボードが見えるのは WebHID のスケッチかブートローダーが動いている間だけです。"
+    "データ通信のできるケーブルで、ボタンを押したまま挿してください。",
+)
+_UNLISTED = Text("Port {port} is not in hil.toml", "ポート {port} は hil.toml にありません")
+_HOW_TO_LIST = Text(
+    'To use it by default, add:\n[[boards]]\nport = "{port}"',
+    'いつも使うには、次を追加してください:\n[[boards]]\nport = "{port}"',
+)
+_ATTENDED = Text(
+    "Port {port} needs a person to press the button for each new image",
+    "ポート {port} は、書き込みのたびにボタン操作が必要です",
+)
+_HOW_TO_WIRE = Text(
+    "For unattended runs, wire both reset and power: see docs/bench.md.",
+    "無人で動かすには、リセットと電源の両方を配線してください (docs/bench.md)。",
+)
+_FOUND = Text("Port {port}: {name} is there", "ポート {port}: {name} があります")
+_NOT_FOUND = Text("Port {port}: {name} is missing", "ポート {port}: {name} がありません")
+_HOW_TO_FIND = Text(
+    "Install it, or give its path in hil.toml.",
+    "インストールするか、hil.toml にパスを書いてください。",
+)
+_LIST_ADAPTERS = Text(
+    "`python -m serial.tools.list_ports` lists the adapters.",
+    "`python -m serial.tools.list_ports` でアダプタを一覧できます。",
+)
+_ADAPTER_DENIED = Text(
+    "Port {port}: you may not open {name}", "ポート {port}: {name} へのアクセス権がありません"
+)
+_JOIN_DIALOUT = Text(
+    "Run `sudo usermod -aG dialout $USER`, then log in again.",
+    "`sudo usermod -aG dialout $USER` を実行して、ログインし直してください。",
+)
+
+
+@dataclass(frozen=True)
+class Finding:
+    status: Status
+    what: Text
+    remedy: Text | None = None
+
+
+def check_bench(settings: Settings, bench: BenchConfig, bus: Bus, *, needed: bool) -> list[Finding]:
+    """What is missing is a problem if a USB board is `needed`, and otherwise only a note."""
+    lacking: Status = "problem" if needed else "note"
+    try:
+        devices = {device.port: device for device in bus.devices()}
+    except RigError as problem:
+        return [Finding(lacking, Text.verbatim(str(problem)))]
+    listed = {board.port: board for board in bench.boards}
+    findings = [] if devices or listed else [Finding(lacking, _NONE, _HOW_TO_SHOW)]
+    for port in sorted({*devices, *listed}):
+        if port in devices:
+            findings.append(_check_device(devices[port], bench, bus))
+        else:
+            findings.append(Finding(lacking, _MISSING.format(port=port), _HOW_TO_SHOW))
+        if port in listed:
+            findings += _check_wiring(listed[port], bench, settings)
+        else:
+            unlisted = _UNLISTED.format(port=port)
+            findings.append(Finding("note", unlisted, _HOW_TO_LIST.format(port=port)))
+    return findings
+
+
+def _check_device(device: Device, bench: BenchConfig, bus: Bus) -> Finding:
+    board = _BOARD.format(port=device.port, mode=_MODES[device.mode])
+    if not try_lock(lock := board_lock(device.port, bench)):
+        return Finding("note", _IN_USE.format(board=board))
+    try:
+        with closing(bus.open(device)) as link:
+            if device.mode == "bootloader":
+                Flasher(link).check_link()
+            else:
+                link.get_feature(0, 9)
+    except NoAccess:
+        remedy = _INSTALL_RULES.format(commands=_GRANT_ACCESS)
+        return Finding("problem", _NO_ACCESS.format(board=board), remedy)
+    except LinkError as problem:
+        return Finding("problem", _FAILS.format(board=board, problem=problem), _REPLUG)
+    finally:
+        lock.release()
+    return Finding("ok", _ANSWERS.format(board=board))
+
+
+def _check_wiring(board: BoardConfig, bench: BenchConfig, settings: Settings) -> Iterator[Finding]:
+    commands = [board.flash_command, board.verify_command, board.read_command]
+    if isinstance(board.power, PowerCommands):
+        commands += [board.power.off, board.power.on]
+    elif board.power:
+        commands.append(bench.usb.uhubctl)
+    for name in dict.fromkeys(command[0] for command in commands if command):
+        if shutil.which(bench.locate(name)):
+            yield Finding("ok", _FOUND.format(port=board.port, name=name))
+        else:
+            yield Finding("problem", _NOT_FOUND.format(port=board.port, name=name), _HOW_TO_FIND)
+    if board.serial and "://" not in board.serial:
+        yield _check_adapter(board.port, board.serial)
+    if settings.flash == "bootloader" and not (board.reset and board.power):
+        yield Finding("note", _ATTENDED.format(port=board.port), _HOW_TO_WIRE)
+
+
+def _check_adapter(port: str, name: str) -> Finding:
+    """Without opening it, which could reset the board."""
+    from serial.tools.list_ports import comports
+
+    is_file = os.access(name, os.F_OK)
+    if not is_file and name.upper() not in (found.device.upper() for found in comports()):
+        return Finding("problem", _NOT_FOUND.format(port=port, name=name), _LIST_ADAPTERS)
+    if is_file and not os.access(name, os.R_OK | os.W_OK):
+        return Finding("problem", _ADAPTER_DENIED.format(port=port, name=name), _JOIN_DIALOUT)
+    return Finding("ok", _FOUND.format(port=port, name=name))

@@ -1,0 +1,115 @@
+"""The `[[boards]]` and `[usb]` tables of `hil.toml`."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import Counter
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from hil.build.arduino_cli import FQBN, ArduinoCli
+from hil.errors import UsageError
+from hil.language import Lang
+from hil.settings import CONFIG_NAME, Settings
+
+Command = Annotated[tuple[str, ...], Meta(min_length=1)]
+"""A program and its arguments. No shell reads them."""
+Seconds = Annotated[float, Meta(ge=0, le=3600)]
+Milliseconds = Annotated[float, Meta(ge=0, le=10_000)]
+
+_PORT = re.compile(r"[0-9]+-[0-9]+(\.[0-9]+)*")
+
+
+class PowerCommands(Struct, frozen=True, forbid_unknown_fields=True):
+    off: Command
+    on: Command
+
+
+class BoardConfig(Struct, frozen=True, forbid_unknown_fields=True):
+    port: str
+    serial: str | None = None
+    """The serial adapter: a device, or any URL that pyserial knows."""
+    reset: Literal["rts", "dtr"] | None = None
+    baud: Annotated[int, Meta(ge=50, le=3_000_000)] | None = None
+    """Set when the adapter listens to the board's UART."""
+    power: Literal["uhubctl"] | PowerCommands | None = None
+    flash_command: Command | None = None
+    verify_command: Command | None = None
+    read_command: Command | None = None
+
+    def __post_init__(self) -> None:
+        if not _PORT.fullmatch(self.port):
+            raise ValueError(f"port {self.port!r} should look like 3-2.4; `hil doctor` shows it")
+        if not self.serial and (self.reset or self.baud):
+            raise ValueError("reset and baud need serial, the adapter's device")
+        if self.serial and not (self.reset or self.baud):
+            raise ValueError("serial does nothing without reset or baud")
+        if self.flash_command and not (self.verify_command or self.read_command):
+            raise ValueError("flash_command needs verify_command or read_command to check it")
+        for name, placeholder in (
+            ("flash_command", "{firmware}"),
+            ("verify_command", "{firmware}"),
+            ("read_command", "{readback}"),
+        ):
+            command = getattr(self, name)
+            if command and not any(placeholder in argument for argument in command):
+                raise ValueError(f"{name} must contain {placeholder}")
+
+
+class UsbConfig(Struct, frozen=True, forbid_unknown_fields=True):
+    arduino_cli: Command = ("arduino-cli",)
+    fqbn: Annotated[str, Meta(min_length=1)] = FQBN
+    uhubctl: Command = ("uhubctl",)
+    locks: str | None = None
+    reset_ms: Milliseconds = 20
+    release_ms: Milliseconds = 75
+    power_off_s: Seconds = 1.5
+    replug_wait_s: Seconds = 10
+    button_wait_s: Seconds = 120
+    board_wait_s: Seconds = 600
+    command_wait_s: Seconds = 60
+    build_wait_s: Seconds = 300
+
+
+class _Tables(Struct, frozen=True):
+    boards: tuple[BoardConfig, ...] = ()
+    usb: UsbConfig = UsbConfig()
+
+
+class BenchConfig(Struct, frozen=True):
+    boards: tuple[BoardConfig, ...]
+    usb: UsbConfig
+    folder: Path
+    """Where commands run and relative paths start: beside `hil.toml`."""
+
+    def locate(self, program: str) -> str:
+        """A bare name is left for PATH to find."""
+        is_path = Path(program).name != program
+        return str(self.folder / os.path.expanduser(program)) if is_path else program  # noqa: PTH111
+
+    def compiler(self, lang: Lang) -> ArduinoCli:
+        program, *arguments = self.usb.arduino_cli
+        command = (self.locate(program), *arguments)
+        return ArduinoCli(command, self.usb.fqbn, self.usb.build_wait_s, lang)
+
+
+def read_bench(settings: Settings) -> BenchConfig:
+    source = settings.config or CONFIG_NAME
+    try:
+        tables = msgspec.convert(settings.bench, _Tables)
+    except msgspec.ValidationError as problem:
+        raise UsageError(f"{source}: {str(problem).replace('`$.', '`')}") from None
+    for key in ("port", "serial"):
+        uses = Counter(getattr(board, key) for board in tables.boards)
+        if shared := [value for value, count in uses.items() if value and count > 1]:
+            raise UsageError(f"{source}: two boards have the {key} {shared[0]!r}")
+    if settings.flash == "command" and not (
+        tables.boards and all(board.flash_command for board in tables.boards)
+    ):
+        raise UsageError(f'{source}: flash = "command" needs a flash_command in each [[boards]]')
+    folder = settings.config.parent if settings.config else Path.cwd()
+    return BenchConfig(tables.boards, tables.usb, folder)

@@ -1,0 +1,216 @@
+"""Builds a sketch for a real board, with arduino-cli and the UIAP core."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+import re
+import shutil
+import tempfile
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from hil.build.contained import MIB, Allowance, LimitError, Workshop
+from hil.build.image import FLASH_BYTES, Image
+from hil.build.includes import IncludeGuard
+from hil.build.lexical import bare_code, included_names, plain_lines
+from hil.build.sketch import Sketch, supplied_headers, write_files
+from hil.errors import BuildError, HilError, RigError
+from hil.language import Lang, Text
+from hil.verdict import Explanation
+
+FQBN = "UIAP_HID:ch32v:CH32V003:pnum=V14,usb=webhid,opt=oslto"
+INDEX = "https://github.com/tarosay/board_manager_files/raw/main/package_uiap_hid_index.json"
+
+# arduino-cli wants the main tab named like its folder, and its tools trip over unusual names.
+_NAME = "HilSketch"
+_MEMORY = 4096 * MIB
+_CANARY = b"#include <WebHID.h>\nvoid setup() { WebHID.begin(); }\nvoid loop() {}\n"
+_NO_PLATFORM = re.compile(r"Platform '[^']*' not found")
+_TOO_BIG = re.compile(r"section exceeds available space|will not fit in region|overflowed by")
+_HOST_TROUBLE = re.compile(r"Killed signal|internal compiler error|No space left on device")
+
+_NO_PROGRAM = Text(
+    "{program} was not found. Install it (https://arduino.github.io/arduino-cli/), then: {install}",
+    "{program} が見つかりません。インストール (https://arduino.github.io/arduino-cli/) してから、"
+    "次を実行してください: {install}",
+)
+_NO_CORE = Text(
+    "arduino-cli has no UIAP core. Run: {install}",
+    "arduino-cli に UIAP コアがありません。次を実行してください: {install}",
+)
+_PAST_LIMIT = Text(
+    "arduino-cli went past its limit of {resource}; the virtual board tells if the sketch is why",
+    "arduino-cli が制限 ({resource}) を超えました。スケッチが原因かは、仮想ボードで分かります",
+)
+_REFUSED = Text("The sketch does not build.", "スケッチをビルドできません。")
+_DOES_NOT_FIT = Text(
+    "The sketch does not fit in the chip's 16,384 bytes of flash and 2,048 of RAM.",
+    "スケッチがチップのフラッシュ (16,384 バイト) と RAM (2,048 バイト) に入りません。",
+)
+_ASK_VIRTUAL = Text(
+    "Run it with --board virtual, which lists what takes the room.",
+    "--board virtual で実行すると、何が場所を取っているかが分かります。",
+)
+
+
+class _Platform(Struct):
+    id: str = ""
+    version: str = ""
+    installed_version: str = ""
+
+
+class _Platforms(Struct):
+    platforms: list[_Platform] | None = None
+
+
+class _BuilderResult(Struct):
+    build_platform: _Platform | None = None
+
+
+class _Report(Struct):
+    success: bool = False
+    compiler_err: str = ""
+    error: str = ""
+    builder_result: _BuilderResult | None = None
+
+
+T = TypeVar("T")
+
+
+class _OwnEnvironment(Workshop):
+    """arduino-cli finds its cores through the user's environment."""
+
+    def __init__(self, folder: Path, allowance: Allowance) -> None:
+        super().__init__(folder, allowance)
+        self._environment = {**os.environ, "LC_ALL": "C", "ARDUINO_LOCALE": "en"}
+
+
+class ArduinoCli:
+    def __init__(self, command: Sequence[str], fqbn: str, limit_s: float, lang: Lang) -> None:
+        self._command, self._fqbn, self._lang = command, fqbn, lang
+        self._allowance = Allowance(cpu_s=limit_s, memory=_MEMORY, wall_s=limit_s)
+        self._core = ":".join(fqbn.split(":")[:2])
+        self._install = f"arduino-cli core install {self._core} --additional-urls {INDEX}"
+
+    def core_version(self) -> str:
+        with tempfile.TemporaryDirectory(prefix="uiap-hil-") as scratch:
+            listing = self._run(["core", "list"], Path(scratch), _Platforms)
+        for platform in listing.platforms or ():
+            if platform.id == self._core:
+                return platform.installed_version
+        raise self._lacking(_NO_CORE)
+
+    def build(self, sketch: Sketch) -> Image:
+        try:
+            return self._build(sketch)
+        except BuildError:
+            # With a damaged core every sketch would fail, and no student is to blame for that.
+            if self._damage:
+                raise RigError(f"arduino-cli cannot build any sketch: {self._damage}") from None
+            raise
+
+    @cached_property
+    def _damage(self) -> str | None:
+        try:
+            self._build(Sketch("canary", {"canary.ino": _CANARY}, "canary.ino"))
+        except BuildError as error:
+            return " ".join(error.explanation.lines("en"))
+        return None
+
+    def _build(self, sketch: Sketch) -> Image:
+        with tempfile.TemporaryDirectory(prefix="uiap-hil-", ignore_cleanup_errors=True) as name:
+            scratch = Path(name).resolve()
+            folder, output = scratch / _NAME, scratch / "out"
+            write_files(_staged(sketch), folder)
+            options = ["--fqbn", self._board_for(sketch), "--output-dir", str(output)]
+            report = self._run(["compile", *options, str(folder)], scratch, _Report)
+            if _NO_PLATFORM.search(report.error):
+                raise self._lacking(_NO_CORE)
+            if not report.success:
+                said = f"{report.compiler_err}\n{report.error}".replace(f"{folder}{os.sep}", "")
+                raise _failure(said.replace(f"{_NAME}.ino", sketch.main), sketch)
+            try:
+                binary = (output / f"{_NAME}.ino.bin").read_bytes()
+            except OSError:
+                raise RigError("arduino-cli reported success, but left no .bin") from None
+        # Its own figure for the size is too low.
+        if len(binary) > FLASH_BYTES:
+            size = Text.verbatim(f"{len(binary):,} B")
+            raise BuildError(Explanation(_DOES_NOT_FIT, None, _ASK_VIRTUAL, (size,)))
+        core = report.builder_result and report.builder_result.build_platform
+        version = f"with core {core.version}" if core else ""
+        return Image(
+            target="usb", binary=binary, toolchain="arduino-cli", toolchain_version=version
+        )
+
+    def _board_for(self, sketch: Sketch) -> str:
+        """`Serial` costs 4.7 KB of flash, so the core has it only on request."""
+        code = b"\n".join(map(bare_code, sketch.files.values()))
+        if "xserial=" in self._fqbn or not re.search(rb"\bSerial\b", code):
+            return self._fqbn
+        return f"{self._fqbn}{',' if self._fqbn.count(':') > 2 else ':'}xserial=uart1"
+
+    def _run(self, arguments: list[str], folder: Path, form: type[T]) -> T:
+        program, *leading = self._command
+        if not (found := shutil.which(program)):
+            raise self._lacking(_NO_PROGRAM)
+        command = [str(Path(found).absolute()), *leading, *arguments, "--json"]
+        try:
+            finished = _OwnEnvironment(folder, self._allowance).run(command)
+        except LimitError as excess:
+            raise RigError(_PAST_LIMIT.format(resource=excess.resource).say(self._lang)) from None
+        try:
+            return msgspec.json.decode(finished.output, type=form)
+        except msgspec.DecodeError:
+            said = " ".join(finished.output[:300].split())
+            raise RigError(f"arduino-cli 1.0 or later should answer in JSON: {said}") from None
+
+    def _lacking(self, what: Text) -> RigError:
+        return RigError(
+            what.format(program=self._command[0], install=self._install).say(self._lang)
+        )
+
+
+def _staged(sketch: Sketch) -> dict[str, bytes]:
+    """Sources only, and none that includes a file from outside the sketch and the core."""
+    sources = {**supplied_headers(sketch), **sketch.files}
+    wanted = {name for source in sources.values() for name in included_names(source)}
+    from_core = [name for name in wanted if re.fullmatch(r"(?:[\w+-]+/)*[\w+-][\w.+-]*", name)]
+    staged = {}
+    for name, source in sources.items():
+        here = posixpath.dirname(f"/{name}")
+        own = {other: posixpath.relpath(f"/{other}", here) for other in sources}
+        safe = IncludeGuard(own, from_core).rewrite(name, plain_lines(source))
+        staged[f"{_NAME}.ino" if name == sketch.main else name] = safe
+    return staged
+
+
+def _failure(said: str, sketch: Sketch) -> HilError:
+    # The explainers are slow to import, and a sketch that builds needs none.
+    from hil.build.compile_errors import compile_failure
+    from hil.build.diagnostics import parse_diagnostics
+    from hil.build.link_errors import link_failure
+    from hil.build.listing import Listing, printable
+
+    lines = [printable(line) for line in said.splitlines() if line.strip()]
+    details = tuple(map(Text.verbatim, lines[:6]))
+    errors = [found for found in parse_diagnostics(said, sketch.files) if found.is_error]
+    unlinked = "undefined reference" in said or "multiple definition" in said
+    if _HOST_TROUBLE.search(said) or not (errors or unlinked or _TOO_BIG.search(said)):
+        return RigError(f"arduino-cli failed: {' '.join(lines[-3:])}")
+    if errors:
+        explained = compile_failure(errors, Listing(sketch), clang=False)
+    elif unlinked:
+        explained = link_failure(said, Listing(sketch))
+    else:
+        return BuildError(Explanation(_DOES_NOT_FIT, None, _ASK_VIRTUAL, details))
+    if isinstance(explained, BuildError):
+        return explained
+    # The explainers excuse what the virtual board's runtime lacks, but this was the real core.
+    return BuildError(Explanation(_REFUSED, errors[0].where if errors else None, None, details))

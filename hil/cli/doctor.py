@@ -1,0 +1,69 @@
+"""`hil doctor`: what works on this computer, what does not, and the remedy."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import click
+from rich.text import Text as Styled
+
+from hil.boards.choose import wants_usb
+from hil.boards.usb.checkup import UDEV_RULES, Finding, Status, check_bench
+from hil.boards.usb.config import read_bench
+from hil.boards.usb.link import HidBus
+from hil.boards.virtual.library import load_library
+from hil.build.toolchain import find_toolchain
+from hil.cli import EXIT_RIG
+from hil.cli.options import plain_console, with_settings
+from hil.errors import RigError
+from hil.language import Text
+from hil.settings import Settings
+
+_STYLES = {"ok": "green", "note": "yellow", "problem": "bold red"}
+_SETTINGS = Text("Settings come from {path}", "設定ファイル: {path}")
+_VIRTUAL = Text("The virtual board works, with {toolchain}", "仮想ボードは使えます ({toolchain})")
+_NO_VIRTUAL = Text("The virtual board does not work", "仮想ボードは使えません")
+_CORE = Text(
+    "arduino-cli has the UIAP core {version}", "arduino-cli に UIAP コア {version} があります"
+)
+_NO_CORE = Text("Sketches cannot be built for a USB board", "USB ボード用のビルドはできません")
+
+
+@click.command("doctor")
+@click.option("--udev-rules", is_flag=True, help="Print only the udev rules that Linux needs.")
+@with_settings("board", "toolchain", "flash", "lang")
+def command(settings: Settings, udev_rules: bool) -> int:
+    """Check toolchains, boards and permissions. No board is restarted or flashed.
+
+    What only a USB board needs is a problem if hil.toml lists one, or with --board usb.
+    """
+    if udev_rules:
+        click.echo(UDEV_RULES, nl=False)
+        return 0
+    console, healthy = plain_console(), True
+    for finding in _findings(settings):
+        label = (f"{finding.status:<9}", _STYLES[finding.status])
+        console.print(Styled.assemble(label, finding.what.say(settings.lang)))
+        if finding.remedy:
+            # What follows the first line is there to be pasted, so it is not indented.
+            console.print(" " * 9 + finding.remedy.say(settings.lang))
+        healthy &= finding.status != "problem"
+    return 0 if healthy else EXIT_RIG
+
+
+def _findings(settings: Settings) -> Iterator[Finding]:
+    bench, needs_usb = read_bench(settings), wants_usb(settings)
+    if settings.config:
+        yield Finding("ok", _SETTINGS.format(path=settings.config))
+    try:
+        toolchain = find_toolchain(settings.toolchain)
+        load_library()
+        yield Finding("ok", _VIRTUAL.format(toolchain=toolchain))
+    except RigError as problem:
+        yield Finding("problem", _NO_VIRTUAL, Text.verbatim(str(problem)))
+    try:
+        yield Finding("ok", _CORE.format(version=bench.compiler(settings.lang).core_version()))
+    except RigError as problem:
+        status: Status = "problem" if needs_usb and settings.flash != "none" else "note"
+        yield Finding(status, _NO_CORE, Text.verbatim(str(problem)))
+    yield from check_bench(settings, bench, HidBus(), needed=needs_usb)

@@ -1,0 +1,47 @@
+"""`hil flash`: build a sketch, load it onto a USB board and start it."""
+
+from __future__ import annotations
+
+from contextlib import closing
+
+import click
+
+from hil.boards.usb.bench import UsbBench
+from hil.build.image import Image
+from hil.cli import EXIT_FAILED
+from hil.cli.options import with_settings
+from hil.errors import BuildError, UsageError
+from hil.language import Text
+from hil.match.firmware import Firmware
+from hil.settings import Settings
+
+_DONE = Text(
+    "{name} ({size:,} bytes) is on the board at port {port}, verified and started.",
+    "{name} ({size:,} バイト) をポート {port} のボードに書き込み、照合して起動しました。",
+)
+_PAGES = Text("Pages that had to change: {count}", "書き換えたページ数: {count}")
+
+
+@click.command("flash")
+@click.argument("firmware")
+@click.option("--port", metavar="PORT", help="Which board, such as 3-2.4; `hil doctor` lists them.")
+@with_settings("flash", "lang")
+def command(settings: Settings, port: str | None) -> int:
+    """Load FIRMWARE, a sketch folder, .ino, .zip or .bin, onto a USB board and start it."""
+    assert settings.firmware
+    if settings.flash == "none":
+        raise UsageError("the flash setting is none; choose --flash bootloader or --flash command")
+    firmware = Firmware.load(settings.firmware)
+    with closing(UsbBench(settings)) as bench:
+        source = firmware.source
+        try:
+            image = source if isinstance(source, Image) else bench.build(source)
+        except BuildError as error:
+            click.echo(error.explanation.say(settings.lang), err=True)
+            return EXIT_FAILED
+        port, changed = bench.flash(image, port)
+    done = _DONE.format(name=firmware.name, size=len(image.binary), port=port)
+    click.echo(done.say(settings.lang))
+    if changed is not None:
+        click.echo(_PAGES.format(count=changed).say(settings.lang))
+    return 0

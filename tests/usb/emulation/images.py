@@ -1,0 +1,45 @@
+"""Images for emulated boards, which have the virtual board's mailbox in place of software USB."""
+
+from functools import cache
+from pathlib import Path
+
+from hil import Maze
+from hil.boards.events import Received
+from hil.build.image import VIRTUAL_MARK, Image
+
+SKETCHES = Path(__file__).parent.parent / "sketches"
+ECHO, COUNT, HANG, CRASH, PRINT = (bytes([command]) for command in range(1, 6))
+
+
+@cache
+def build(folder):
+    """The virtual board's build, less the mark that keeps it off real boards."""
+    from hil.build.sketch import load_sketch
+    from hil.build.toolchain import find_toolchain
+    from hil.build.virtual import build_virtual
+
+    binary = build_virtual(load_sketch(SKETCHES / folder), find_toolchain()).binary
+    return prebuilt(binary.replace(VIRTUAL_MARK, bytes(len(VIRTUAL_MARK))))
+
+
+def prebuilt(binary):
+    return Image(target="usb", binary=binary, toolchain="prebuilt")
+
+
+def ask(board, report):
+    """What follows a report. The wait is long, and a passing test never sits it out."""
+    return board.receive(board.send(report).t + 30_000_000)
+
+
+def count(board):
+    """How many times Puppet has been asked since it started."""
+    answer = ask(board, COUNT)
+    assert isinstance(answer, Received), answer
+    return answer.report[1]
+
+
+def open_maze(x, y):
+    """No walls, and the exit at the right-hand end of the start's row."""
+    rows = ["." * 15] * 15
+    rows[y] = f"{'.' * x}S".ljust(15, ".") + "G"
+    return Maze.from_text("\n".join(rows))

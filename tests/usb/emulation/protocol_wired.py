@@ -1,0 +1,14 @@
+"""`wired://PORT`: a pyserial port with RTS on an emulated board's RST. Quicker than RFC 2217."""
+
+from serial.urlhandler import protocol_loop
+
+BOARDS = {}
+
+
+class Serial(protocol_loop.Serial):
+    def from_url(self, url):
+        self._board = BOARDS[url]
+        self._board.on_uart = self.write
+
+    def _update_rts_state(self):
+        self._board.hold_reset(self._rts_state)

@@ -1,0 +1,48 @@
+"""`arduino-cli compile` and `core list`, with answers from FOLDER/answers.json.
+
+The first answer whose `word` is in the main tab is given. What was asked goes to FOLDER/asked.json.
+"""
+
+import json
+import sys
+import time
+from pathlib import Path
+
+folder, verb, *arguments = sys.argv[1:]
+script = json.loads(Path(folder, "answers.json").read_bytes())
+
+
+def finish(**report):
+    assert arguments[-1] == "--json"
+    print(json.dumps(report))
+    sys.exit(1 if "error" in report else 0)
+
+
+if verb == "core":
+    cores = [{"id": "UIAP_HID:ch32v", "installed_version": "1.2.0"}]
+    finish(platforms=cores if script["core"] else [])
+
+options = dict(zip(arguments[:-2:2], arguments[1:-2:2], strict=True))
+sketch = Path(arguments[-2])
+files = {
+    path.relative_to(sketch).as_posix(): path.read_text(encoding="utf-8")
+    for path in sketch.rglob("*.*")
+}
+Path(folder, "asked.json").write_text(json.dumps({**options, "files": files}), encoding="utf-8")
+
+if f"{sketch.name}.ino" not in files:
+    finish(error=f"Can't open sketch: main file missing from sketch: {sketch.name}.ino")
+if not script["core"]:
+    platform = "Platform 'UIAP_HID:ch32v' not found: platform not installed"
+    finish(success=False, error=f"Error during build: {platform}")
+
+main = sketch / f"{sketch.name}.ino"
+answer = next(answer for answer in script["answers"] if answer["word"] in files[main.name])
+time.sleep(answer.get("seconds", 0))
+if "compiler_err" in answer:
+    said = answer["compiler_err"].replace("MAIN", str(main))
+    finish(success=False, compiler_err=said, error="Error during build: exit status 1")
+if "binary" in answer:
+    Path(options["--output-dir"]).mkdir()
+    Path(options["--output-dir"], f"{main.name}.bin").write_bytes(bytes.fromhex(answer["binary"]))
+finish(success=True, builder_result={"build_platform": {"version": "1.2.0"}})

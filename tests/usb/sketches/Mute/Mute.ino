@@ -1,0 +1,3 @@
+// Never starts USB.
+void setup() {}
+void loop() { delay(1000); }

@@ -1,0 +1,64 @@
+"""The serial lines, through pyserial's own ports."""
+
+import os
+import sys
+from contextlib import closing
+
+import pytest
+
+from hil.boards.usb.adapter import SerialAdapter
+from hil.boards.usb.wiring import wait_until
+from hil.errors import RigError
+from tests.usb.emulation.board import EmulatedBoard
+from tests.usb.emulation.wires import SerialServer
+
+
+@pytest.mark.parametrize(("line", "levels"), [("rts", (True, False)), ("dtr", (False, True))])
+def test_only_the_chosen_line_is_asserted_and_it_is_always_released(line, levels):
+    adapter = SerialAdapter("loop://", line, None)
+    port = adapter.port
+    with pytest.raises(KeyboardInterrupt), adapter.holding_reset():  # noqa: PT012
+        assert (port.cts, port.dsr) == levels
+        raise KeyboardInterrupt
+    assert (port.cts, port.dsr) == (False, False)
+
+
+def test_opening_a_remote_adapter_leaves_the_board_running_and_a_pulse_restarts_it(puppet):
+    board = EmulatedBoard(puppet.binary)
+    board.plug_in()
+    with (
+        closing(SerialServer(board, "dtr")) as server,
+        closing(SerialAdapter(server.url, "dtr", None)) as adapter,
+    ):
+        assert not any(asserted for _, asserted in server.changes)
+        with adapter.holding_reset():
+            assert wait_until(lambda: board.mode is None, 30)
+        assert wait_until(lambda: board.starts == 2, 30)
+
+
+def test_a_character_may_arrive_in_pieces_and_noise_is_replaced():
+    adapter = SerialAdapter("loop://", None, 115_200)
+    pieces = []
+    for data in (b"a\xe8", b"\xbf\xb7\xff", b""):
+        adapter.port.write(data)
+        pieces.append(adapter.read_text())
+    assert pieces == ["a", "迷\ufffd", ""]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a pty")
+def test_a_device_that_is_unplugged_is_a_rig_error():
+    far_end, near_end = os.openpty()
+    with closing(SerialAdapter(os.ttyname(near_end), None, 9600)) as adapter:
+        os.close(near_end)
+        os.write(far_end, b"hello")
+        assert wait_until(lambda: adapter.port.in_waiting == 5, 30)
+        assert adapter.read_text() == "hello"
+        os.close(far_end)
+        with pytest.raises(RigError, match="serial adapter"):
+            adapter.discard_text()
+
+
+@pytest.mark.parametrize("url", ["no-such-port", "nonsense://"])
+def test_a_wrong_name_is_a_rig_error(url):
+    with pytest.raises(RigError, match=f"serial adapter {url}"):
+        SerialAdapter(url, "rts", None)

@@ -1,0 +1,124 @@
+"""Building for a real board, through a stand-in for arduino-cli."""
+
+import json
+
+import pytest
+
+from hil.build.arduino_cli import FQBN
+from hil.build.sketch import Sketch, load_sketch
+from hil.errors import BuildError, RigError
+
+BUILDS = {"word": "", "binary": "6f00"}
+INSTALL = r"arduino-cli core install UIAP_HID:ch32v --additional-urls https://\S+_index\.json$"
+
+
+def sketch(body):
+    source = f"void setup() {{}}\nvoid loop() {{\n  {body}\n}}\n"
+    return Sketch("mine", {"迷路 (1).ino": source.encode()}, "迷路 (1).ino")
+
+
+def asked(lab):
+    return json.loads((lab.folder / "asked.json").read_bytes())
+
+
+def failure(lab, body, compiler_err):
+    lab.install_arduino_cli({"word": body, "compiler_err": compiler_err}, BUILDS)
+    with pytest.raises(BuildError) as error:
+        lab.bench().build(sketch(body))
+    return error.value.explanation
+
+
+def test_builds_a_staged_copy_with_our_header_and_without_sketch_yaml(lab, tmp_path):
+    folder = tmp_path / "Mine"
+    (folder / "src").mkdir(parents=True)
+    sources = {
+        "Mine.ino": '#include "MazeHID.h"\n#include "src/a.h"\nvoid setup() {}\n',
+        "src/a.h": '#include "b.h"\n#include <Wire.h>\n',
+        "src/b.h": "",
+        "sketch.yaml": "default_profile: other",
+    }
+    for name, text in sources.items():
+        (folder / name).write_text(text, encoding="utf-8")
+    lab.install_arduino_cli(BUILDS)
+
+    image = lab.bench().build(load_sketch(folder))
+
+    assert (image.target, image.binary, image.toolchain) == ("usb", b"\x6f\0", "arduino-cli")
+    assert "1.2.0" in image.toolchain_version
+    assert asked(lab)["--fqbn"] == FQBN
+    files = asked(lab)["files"]
+    assert (files["HilSketch.ino"], files["src/a.h"]) == (sources["Mine.ino"], sources["src/a.h"])
+    assert "MazeHID.h" in files
+    assert "sketch.yaml" not in files
+
+
+@pytest.mark.parametrize("path", ["/etc/hostname", "../../other.ino", "a/../../b.h", "C:/key"])
+def test_an_include_from_outside_never_reaches_the_compiler(lab, path):
+    lab.install_arduino_cli(BUILDS)
+    lab.bench().build(sketch(f'#include "{path}"'))
+    assert "#include" not in asked(lab)["files"]["HilSketch.ino"]
+
+
+@pytest.mark.parametrize(
+    ("body", "option"), [("Serial.print(1);", ",xserial=uart1"), ("// Serial", "")]
+)
+def test_the_uart_is_built_in_only_for_a_sketch_that_uses_it(lab, body, option):
+    lab.install_arduino_cli(BUILDS)
+    lab.bench().build(sketch(body))
+    assert asked(lab)["--fqbn"] == FQBN + option
+
+
+def test_a_compile_error_is_explained_at_the_students_own_line(lab):
+    why = failure(lab, "cuont++;", "MAIN:3:3: error: 'cuont' was not declared in this scope")
+    assert str(why.where) == "迷路 (1).ino:3"
+    assert "cuont" in why.what.ja
+
+
+def test_what_the_real_core_lacks_is_the_sketchs_fault(lab):
+    why = failure(lab, "Wire.begin();", "MAIN:3:3: error: 'Wire' was not declared in this scope")
+    assert "virtual" not in why.say("en")
+
+
+def test_a_link_error_is_explained(lab):
+    why = failure(lab, "rand();", "ld: MAIN:3: undefined reference to `rand'")
+    assert "random(n)" in why.hint.en
+
+
+def test_a_sketch_that_is_too_large_fails_whoever_notices(lab):
+    assert (
+        "does not fit" in failure(lab, "big", "ld: region `FLASH' overflowed by 12 bytes").what.en
+    )
+    lab.install_arduino_cli({"word": "big", "binary": "00" * 16385}, BUILDS)
+    with pytest.raises(BuildError, match="16,385"):
+        lab.bench().build(sketch("big"))
+
+
+@pytest.mark.parametrize(
+    ("answer", "complaint"),
+    [
+        ({"compiler_err": "core/usb.c:1:1: error: stray '\\0'"}, "cannot build any sketch"),
+        ({"compiler_err": "g++: fatal error: Killed signal terminated program"}, "Killed"),
+        ({"compiler_err": ""}, "arduino-cli failed: .*exit status 1"),
+        ({}, "left no .bin"),
+    ],
+)
+def test_a_fault_of_the_installation_is_never_the_sketchs(lab, answer, complaint):
+    lab.install_arduino_cli({"word": "", **answer})
+    with pytest.raises(RigError, match=complaint):
+        lab.bench().build(sketch(""))
+
+
+def test_a_build_has_a_deadline(lab):
+    lab.install_arduino_cli({"word": "", "seconds": 600})
+    lab.usb["build_wait_s"] = 0
+    with pytest.raises(RigError, match=r"stalled|limit of time"):
+        lab.bench().build(sketch(""))
+
+
+def test_a_missing_core_or_program_comes_with_the_install_command(lab):
+    lab.install_arduino_cli(core=False)
+    with pytest.raises(RigError, match=f"no UIAP core. Run: {INSTALL}"):
+        lab.bench().build(sketch(""))
+    lab.usb["arduino_cli"] = ["not-installed"]
+    with pytest.raises(RigError, match=f"not-installed was not found.*{INSTALL}"):
+        lab.bench().build(sketch(""))

@@ -1,0 +1,54 @@
+"""Runs the checks in guest/ where the emulated board is a true USB device. `-s` shows them."""
+
+import compileall
+import os
+import shutil
+
+import pytest
+
+from hil.boards.virtual.library import load_library
+from hil.games import find_game
+from hil.storage import cache_dir, shipped
+from tests.support import ROOT
+from tests.usb.emulation import guest
+from tests.usb.emulation.images import build
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture
+def run_checks(tmp_path):
+    if reason := guest.why_unavailable():
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
+
+    # The guest is too slow to compile anything, and cannot write to the checkout.
+    load_library()
+    shutil.copytree(cache_dir() / "chip", tmp_path / "cache" / "chip")
+    for folder in ("hil", "tests/usb"):
+        compileall.compile_dir(ROOT / folder, quiet=1)
+    (tmp_path / "puppet.bin").write_bytes(build("Puppet").binary)
+    for game in map(find_game, ("maze", "snake")):
+        reference = build(shipped("firmware") / game.name / game.reference)
+        (tmp_path / f"{game.name}.bin").write_bytes(reference.binary)
+
+    def run(*files, timeout):
+        checks = ROOT / "tests" / "usb" / "guest"
+        options = ["-v", "-rP", "--tb=short", "--disable-plugin-autoload", "-p", "no:cacheprovider"]
+        options += ["-c", os.devnull, f"--rootdir={checks}", f"--confcutdir={checks}"]
+        arguments = ["-m", "pytest", *options, *(checks / file for file in files)]
+        status, output = guest.run_python(arguments, tmp_path, timeout=timeout)
+        print(output)
+        assert status == 0, "a check failed in the guest: see its output"
+
+    return run
+
+
+@pytest.mark.timeout(2000)
+def test_on_a_real_usb_stack(run_checks):
+    run_checks("check_link.py", "check_runs.py", timeout=1800)
+
+
+@pytest.mark.timeout(7400)
+@pytest.mark.skipif(not os.environ.get("HIL_GUEST_WHOLE"), reason="long; set HIL_GUEST_WHOLE=1")
+def test_whole_runs_on_a_real_usb_stack(run_checks):
+    run_checks("check_whole.py", timeout=7200)
