@@ -9,7 +9,8 @@ REPLACEABLE void* memset(void* to, int value, size_t size) {
 }
 
 REPLACEABLE void* memcpy(void* to, const void* from, size_t size) {
-    for (size_t i = 0; i != size; i++) static_cast<char*>(to)[i] = static_cast<const char*>(from)[i];
+    const char* source = static_cast<const char*>(from);
+    for (size_t i = 0; i != size; i++) static_cast<char*>(to)[i] = source[i];
     return to;
 }
 

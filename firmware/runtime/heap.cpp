@@ -88,7 +88,7 @@ REPLACEABLE void* realloc(void* memory, size_t size) {
 // `new` has a pool of its own. Nothing returns to it, and the board hangs when it is empty.
 REPLACEABLE void* operator new(size_t size) {
     const size_t start = poolUsed;
-    while (size > POOL_SIZE - start || start == POOL_SIZE) (void)+MAILBOX(MAILBOX_STATUS);
+    if (size > POOL_SIZE - start || start == POOL_SIZE) hang();
     poolUsed += size ? (size + POOL_ALIGNMENT - 1) & -POOL_ALIGNMENT : POOL_ALIGNMENT;
     return poolForNew + start;
 }

@@ -36,7 +36,7 @@ SECTIONS {
         __hil_serial = .;
         *runtime.o(.text._ZN14HardwareSerial*)
         __hil_serial_end = .;
-        *runtime.o(.text._ZN5Print*)
+        *runtime.o(.text._ZN5Print* .text.ultoa .text.strlen .rodata._ZTV14HardwareSerial)
         . = MAX(., __hil_serial_end > __hil_serial ? __hil_serial + SERIAL_FLASH : .);
 
         __hil_rest = .;

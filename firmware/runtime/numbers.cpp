@@ -62,7 +62,7 @@ static void writeDecimal(double value, unsigned places, char* text) {
     if (bits >> 63 && top) *text++ = '-';
     double half = 0.5;
     for (unsigned i = 0; i < places; i++) half *= 0.1;
-    value = fabs(value) - -half;
+    value = __builtin_fabs(value) - -half;
     uint32_t whole = value;
     text += strlen(ultoa(whole, text, 10));
     if (places) *text++ = '.';
@@ -76,7 +76,7 @@ static void writeDecimal(double value, unsigned places, char* text) {
 
 REPLACEABLE char* dtostrf(double value, signed char width, unsigned char places, char* text) {
     writeDecimal(value, places, text);
-    const int length = strlen(text), padding = abs(width) - length;
+    const int length = strlen(text), padding = __builtin_abs(width) - length;
     if (padding > 0) {
         if (width > 0) memmove(text + padding, text, length);
         memset(width > 0 ? text : text + length, ' ', padding);

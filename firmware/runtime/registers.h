@@ -11,3 +11,8 @@
 
 #define MAILBOX(offset) (*reinterpret_cast<volatile uint32_t*>(MAILBOX_BASE + (offset)))
 #define MAILBOX_BYTES(offset) (reinterpret_cast<volatile uint8_t*>(MAILBOX_BASE + (offset)))
+
+// On the clock, which the chip model can skip over, and which does not look like listening.
+__attribute__((always_inline, noreturn)) inline void hang() {
+    for (;;) (void)+MAILBOX(MAILBOX_MILLIS);
+}

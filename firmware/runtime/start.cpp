@@ -38,7 +38,7 @@ __attribute__((used, noreturn)) void __hil_boot() {
         (*construct)();
     }
     __hil_main();
-    for (;;) (void)+MAILBOX(MAILBOX_STATUS);
+    hang();
 }
 
 int __hil_main() {
@@ -51,8 +51,6 @@ REPLACEABLE void yield() {}
 // A sketch never exits, so no destructor of a global ever runs.
 REPLACEABLE int atexit(void (*)()) { return 0; }
 
-REPLACEABLE void __cxa_pure_virtual() {
-    for (;;) (void)+MAILBOX(MAILBOX_STATUS);
-}
+REPLACEABLE void __cxa_pure_virtual() { hang(); }
 
 }  // extern "C"

@@ -8,29 +8,28 @@ from __future__ import annotations
 
 import re
 
+from hil.build.names import ascii_symbol
 from hil.errors import HilError
 
 _STRING = rb'"(?:[^"\\\n]|\\[^\n])*+"'
-_COMMENT_LINE = re.compile(rb"^[ \t]*+#.*$", re.MULTILINE)
+_COMMENT_LINE = re.compile(rb"(?m)^[ \t]*+#.*$")
 _TEXT_LINE = re.compile(
-    rb"^[ \t]*+(?:\w++:[ \t]*+)?\.(?:string|asci[iz]|file|ident)[ \t\d]*+(?:%s[ \t]*+)++(?:md5 \w+)?$"
-    % _STRING,
-    re.MULTILINE,
+    rb"(?m)^[ \t]*+(?:\w++:[ \t]*+)?\.(?:string|asci[iz]|file|ident)[ \t\d]*+(?:%s[ \t]*+)++$"
+    % _STRING
 )
 _SECTION_LINE = re.compile(
-    rb'^[ \t]*+\.(?:section|pushsection|attribute)[ \t](?:[\w \t.$,@%]|"[\w.$-]*+")*+$',
-    re.MULTILINE,
+    rb"(?m)^[ \t]*+\.(?:section|pushsection|attribute)[ \t]"
+    rb'(?:[\w \t.$,@%\x80-\xff]|"[\w.$-]*+")*+$'
 )
-# Clang quotes a Japanese name. With such a letter in it, it cannot be part of a directive's name.
-_QUOTED_NAME = re.compile(rb'"[\w.$]*+[\x80-\xff][\w.$\x80-\xff]*+"')
+# Clang quotes a Japanese name, and its own assembler then cannot call it.
+_TEXT_OR_QUOTED_NAME = re.compile(_TEXT_LINE.pattern + rb'|"([\w.]*+[\x80-\xff][\w.\x80-\xff]*+)"')
 # Directives that open a file, directives that can spell another, and what could hide either.
 _FORBIDDEN = re.compile(
-    rb"""["'\\\0\r] | /\*
-       | (?<![\w.$])\.(?:incbin|include|macro|ire?pc?|altmacro|mri)(?![\w.$])""",
+    rb"""["'\\\0\r] | /\* | (?<![\w.$])\.(?:incbin|include|macro|ire?pc?|altmacro|mri)(?![\w.$])""",
     re.IGNORECASE | re.VERBOSE,
 )
-# The linker follows these sections to other files when it words an error.
-_LINK_TO_FILE = re.compile(rb"\.gnu_debug")
+# The linker follows such sections to other files when it words an error.
+_LINK_TO_FILE = b".gnu_debug"
 _ESCAPE_OR_MARK = re.compile(rb"\\.|[.;#'*]")
 
 
@@ -41,8 +40,10 @@ class ForbiddenAssemblyError(HilError):
 def checked_assembly(text: bytes) -> bytes:
     """`text`, with the same meaning, in a form that cannot make the assembler open a file."""
     text = _COMMENT_LINE.sub(b"", text.replace(b"\r\n", b"\n"))
-    rest = _SECTION_LINE.sub(b"", _QUOTED_NAME.sub(b"name", _TEXT_LINE.sub(b"", text)))
-    if _FORBIDDEN.search(rest) or _LINK_TO_FILE.search(text):
+    text = _TEXT_OR_QUOTED_NAME.sub(lambda m: ascii_symbol(m[1]) if m[1] else m[0], text)
+    if _LINK_TO_FILE in text or _FORBIDDEN.search(
+        _SECTION_LINE.sub(b"", _TEXT_LINE.sub(b"", text))
+    ):
         raise ForbiddenAssemblyError
     return _TEXT_LINE.sub(lambda line: re.sub(_STRING, _inert, line[0]), text)
 

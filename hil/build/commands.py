@@ -43,8 +43,8 @@ _GCC = (
     "-fdiagnostics-column-unit=byte",
     "-fmax-errors=20",
     "-Wreturn-type",
+    "-Wtype-limits",
     "-gno-record-gcc-switches",
-    "-fno-var-tracking",
     "-frandom-seed=0",
 )
 _CLANG = (
@@ -56,6 +56,9 @@ _CLANG = (
     "-Wno-everything",
     "-Wreturn-type",
     "-Wno-error=return-type",
+    "-Winvalid-pp-token",
+    "-Wtautological-constant-out-of-range-compare",
+    "-Wtautological-unsigned-zero-compare",
     # GCC refuses a full-width space.
     "-Werror=unicode-whitespace",
     "-ffile-compilation-dir=.",

@@ -5,13 +5,18 @@ from __future__ import annotations
 import re
 import unicodedata
 
+from hil.build.commands import HEADER_FOLDER
 from hil.build.diagnostics import Diagnostic
+from hil.build.lexical import DIRECTIVE
 from hil.build.listing import Listing, printable
 from hil.build.mistakes import (
+    DEFINED_TWICE,
     MISSING_FILE,
     MISTAKES,
+    NAME_TAKEN,
     NO_SEMICOLON,
     OUTSIDE_FILE,
+    OUTSIDE_FUNCTION,
     UNCLOSED_BRACE,
     UNDECLARED,
     Mistake,
@@ -24,9 +29,11 @@ from hil.verdict import Explanation, Location
 
 _LOOKALIKE = re.compile("[\u00a0\u200b\u2018\u2019\u201c\u201d\u2212\u3000-\u3002\ufeff-\uff5e]")
 _PLAIN_FORMS = str.maketrans("‘’“”−、。\u200b\ufeff", "''\"\"-,.  ")
+_STATEMENT = re.compile(rb"\s*\w+\s*(?:[.=\[]|\+\+|--|[-+]=)")
+_SUGGESTED = re.compile(r"did you mean '([\w:]+)'")
 _SHIFT_JIS_SPACE = "\u3000".encode("cp932")
 # In Shift-JIS the second byte of 表, 能, ソ and others is a backslash.
-_SWALLOWED_LINE = re.compile(rb"//[^\n]*[\x81-\x9f\xe0-\xfc]\\[ \t]*$", re.MULTILINE)
+_SWALLOWED_LINE = re.compile(rb"[\x81-\x9f\xe0-\xfc]\\[ \t]*$", re.MULTILINE)
 
 _WIDE_SPACE = Text(
     "There is a full-width or other special space in the code. It looks like an ordinary one.",
@@ -50,10 +57,6 @@ _NEEDS_HEADER = Text(
     'Put #include "{name}.h" at the top of the file.',
     'ファイルの先頭に #include "{name}.h" と書いてください。',
 )
-_NEEDS_FUNCTION = Text(
-    "A statement must be inside a function. Look above it for a }} too many.",
-    "文は関数の中に書きます。上に余分な }} がないか確かめてください。",
-)
 _SHIFT_JIS_COMMENT = Text(
     "The comment on line {line} ends in a character that, in Shift-JIS, makes the next line a"
     " comment too. Save the file as UTF-8, or end that comment with a full stop.",
@@ -73,12 +76,12 @@ _GCC_MAY_ACCEPT = Text(
 def compile_failure(errors: list[Diagnostic], listing: Listing, *, clang: bool) -> HilError:
     """`errors` is not empty. The result is a RigError if we may be the ones who lack something."""
     error = _root_cause(errors, listing)
-    if feature := unmodelled_feature(error):
+    if feature := unmodelled_feature(error, listing):
         return our_limit(feature, error.where)
     if lookalike := _explain_lookalike(errors, listing):
         return BuildError(lookalike)
-    mistake = next(mistake for mistake in MISTAKES if mistake.name_in(error.message) is not None)
-    name = printable(mistake.name_in(error.message) or "")
+    mistake = _recognise(error, listing)
+    name = printable(_taken_name(error) or mistake.name_in(error.message) or "")
     where = _true_place(mistake, error, listing)
     details = listing.quote(where)
     if mistake not in (MISSING_FILE, OUTSIDE_FILE):
@@ -103,11 +106,36 @@ def _is_defined_later(error: Diagnostic, listing: Listing) -> bool:
     name = UNDECLARED.name_in(error.message)
     if not name:
         return False
-    definition = rb"\w[ \t*&]+%s[ \t]*\([^;{}\n]*\)\s*\{" % re.escape(name.encode())
+    definition = rb"\w[ \t*&]+%s[ \t]*\([^;{}\n]{0,300}\)\s*\{" % re.escape(name.encode())
     return any(listing.find(definition))
 
 
+def _recognise(error: Diagnostic, listing: Listing) -> Mistake:
+    if _taken_name(error):
+        return NAME_TAKEN
+    mistake = next(mistake for mistake in MISTAKES if mistake.name_in(error.message) is not None)
+    # Outside a function, a compiler takes the first word of any statement for a type.
+    wanted_type = mistake is UNDECLARED and re.search("name a type|type name", error.message)
+    if wanted_type and error.where and _STATEMENT.match(listing.code_at(error.where)):
+        return OUTSIDE_FUNCTION
+    return mistake
+
+
+def _taken_name(error: Diagnostic) -> str | None:
+    """The name, if the sketch declares one that is a macro or that Arduino has declared."""
+    notes = "\n".join(error.notes)
+    if HEADER_FOLDER in notes and (name := DEFINED_TWICE.name_in(error.message)):
+        return name
+    needed_a_name = re.match("expected (?:identifier|unqualified-id)", error.message)
+    return NAME_TAKEN.name_in(notes) if needed_a_name else None
+
+
 def _true_place(mistake: Mistake, error: Diagnostic, listing: Listing) -> Location | None:
+    if mistake is NAME_TAKEN and (name := _taken_name(error)):
+        # GCC reports the line that defines the macro, and then the one that uses it.
+        uses = (place for place in error.places if not DIRECTIVE.match(listing.code_at(place)))
+        mentions = set(listing.mentions(name))
+        return next((place for place in uses if place in mentions), error.where)
     if error.where and mistake is UNCLOSED_BRACE:
         unclosed = map(listing.unclosed_brace, [error.where.file, *listing.code])
         return next(filter(None, unclosed), error.where)
@@ -123,12 +151,8 @@ def _better_hint(mistake: Mistake, name: str, error: Diagnostic, listing: Listin
             return _SHIFT_JIS_COMMENT.format(line=source.count(b"\n", 0, swallowed.start()) + 1)
     if mistake is UNDECLARED and f"{name}.h" in (*game_headers(), "WebHID.h"):
         return _NEEDS_HEADER.format(name=name)
-    if suggestion := re.search(r"did you mean '([\w:]+)'", error.message):
+    if mistake is not OUTSIDE_FUNCTION and (suggestion := _SUGGESTED.search(error.message)):
         return _SUGGESTION.format(name=suggestion[1])
-    if mistake is UNDECLARED and error.where and "type" in error.message:
-        statement = rb"\s*%s\s*(?:[.=\[]|\+\+|--|[-+]=)" % re.escape(name.encode())
-        if re.match(statement, listing.code_at(error.where)):
-            return _NEEDS_FUNCTION.format()
     return None
 
 

@@ -17,6 +17,7 @@ from hil.errors import HilError, RigError
 
 MIB = 1024 * 1024
 MOST_OUTPUT_READ = 256 * 1024
+LONGEST_LINE_READ = 600
 
 # Nearly every step is over before the first look, and so never pays for importing psutil.
 _FIRST_LOOK_S = 0.3
@@ -51,6 +52,11 @@ class Finished:
     output: str
 
 
+def plain_environment() -> dict[str, str]:
+    inherited = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+    return {**inherited, "LC_ALL": "C", "TZ": "UTC", "SOURCE_DATE_EPOCH": "0"}
+
+
 class Workshop:
     """A folder in which commands are run, and the account of what they have used."""
 
@@ -59,11 +65,8 @@ class Workshop:
         self._allowance = allowance
         self._cpu_s = 0.0
         self._environment = {
-            **{name: os.environ[name] for name in _INHERITED if name in os.environ},
+            **plain_environment(),
             **dict.fromkeys(("TMPDIR", "TMP", "TEMP"), str(folder)),
-            "LC_ALL": "C",
-            "TZ": "UTC",
-            "SOURCE_DATE_EPOCH": "0",
         }
 
     def run(self, command: Sequence[str | Path]) -> Finished:
@@ -82,7 +85,8 @@ class Workshop:
             self._supervise(process, log)
             log.seek(0)
             output = log.read(MOST_OUTPUT_READ).decode(errors="replace")
-        return Finished(process.returncode, output.replace("\r\n", "\n"))
+        lines = (line.rstrip("\r")[:LONGEST_LINE_READ] for line in output.split("\n"))
+        return Finished(process.returncode, "\n".join(lines))
 
     def _supervise(self, process: subprocess.Popen[bytes], log: IO[bytes]) -> None:
         # Popen.wait with a timeout polls, which would add to the time of every build.

@@ -10,6 +10,7 @@ from hil.verdict import Location
 
 _PLACE = r"(?:\./)?(?P<file>[^:\n]+):(?P<line>\d{1,9})(?::(?P<column>\d{1,9}))?"
 _REMARK = re.compile(_PLACE + r": +(?:(?P<kind>(?:fatal )?error|warning|note): )?(?P<message>.*)")
+_IN_FUNCTION = re.compile(r"[^:\n]+: (?:In .*function '[^'(]*?([\w:]+)[(']|In |At )")
 _INCLUDED_FROM = re.compile(r"(?:In file included| +) from " + _PLACE)
 
 
@@ -22,6 +23,8 @@ class Diagnostic:
     places: list[Location]
     """Those in the sketch, the most direct first. An error may lie in a header of ours."""
     column: int
+    function: str | None
+    """Only GCC says."""
     notes: list[str] = field(default_factory=list)
 
     @property
@@ -32,7 +35,10 @@ class Diagnostic:
 def parse_diagnostics(output: str, sketch_files: Container[str]) -> list[Diagnostic]:
     found: list[Diagnostic] = []
     lead_up: list[Location] = []
+    function = None
     for line in output.split("\n"):
+        if heading := _IN_FUNCTION.match(line):
+            function = heading[1]
         included = _INCLUDED_FROM.match(line)
         if not (match := included or _REMARK.match(line)):
             continue
@@ -41,9 +47,11 @@ def parse_diagnostics(output: str, sketch_files: Container[str]) -> list[Diagnos
         if included or not match["kind"]:
             lead_up += places
         elif match["kind"] != "note":
-            is_error = match["kind"] != "warning"
+            # Clang only warns of an unclosed quote, and then gives an error that says less.
+            is_error = match["kind"] != "warning" or match["message"].endswith("pp-token]")
             column = int(match["column"] or 0) if own else 0
-            found.append(Diagnostic(is_error, match["message"], line, places + lead_up, column))
+            places += lead_up
+            found.append(Diagnostic(is_error, match["message"], line, places, column, function))
             lead_up = []
         elif found:
             # A macro of the sketch's that spoils our header is more to the point than the include.

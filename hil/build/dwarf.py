@@ -44,6 +44,9 @@ class Unit:
     rows: list[tuple[int, str, int]]
     """Address, file and line."""
 
+    def starts_line(self, address: int) -> bool:
+        return any(row[0] == address for row in self.rows)
+
     def frames_at(self, address: int) -> list[Frame]:
         """Innermost first: one for the function, and one for each that it is inlined into."""
         scopes = [s for s in self.scopes if any(address in span for span in s.ranges)]

@@ -7,6 +7,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from hil.verdict import Explanation, Location
+
 FLASH_BYTES = 16 * 1024
 RAM_BYTES = 2 * 1024
 
@@ -32,6 +34,10 @@ class Image(Struct, frozen=True, kw_only=True):
     """The sketch's largest variables in RAM, largest first."""
     sources: tuple[str, ...] = ()
     """The student's own files, as the debug data names them."""
+    warnings: tuple[Explanation, ...] = ()
+    """Bugs that the compiler saw and built anyway. They often lie behind a crash or a hang."""
+    endless_loop: Location | None = None
+    """The first loop whose condition the compiler found to be always true."""
 
     @property
     def sha256(self) -> str:

@@ -59,7 +59,7 @@ _ALTERNATIVES = {
     ),
     r"(?:a?(?:sin|cos|tan)h?|atan2|sincos|cbrt|exp|log(?:2|10)?)f?": Text(
         "The board has no maths library. Use whole numbers, or a const table of the values.",
-        "このボードには数学ライブラリがありません。整数で計算するか、値を const の表にしてください。",
+        "数学ライブラリはありません。整数で計算するか、値を const の表にしてください。",
     ),
     r"is[a-z]+|to(?:lower|upper)": Text(
         "Compare the character yourself, as in letter >= 'a' && letter <= 'z'.",
@@ -89,7 +89,8 @@ _TWICE = Text(
 )
 _TWICE_HINT = Text(
     "Define it in one file only. In a header, mark a variable extern and a function inline.",
-    "定義は 1 つのファイルだけに書きます。ヘッダーでは、変数に extern、関数に inline を付けてください。",
+    "定義は 1 つのファイルだけに書きます。"
+    "ヘッダーでは、変数に extern、関数に inline を付けてください。",
 )
 
 
@@ -107,6 +108,7 @@ def link_failure(output: str, listing: Listing) -> HilError:
 
 
 def _explain_undefined(symbol: str, output: str, listing: Listing) -> HilError:
+    symbol = f"{plain_name(symbol)}()" if symbol.startswith("_Z") else symbol
     name = "assert" if symbol == "__assert_func" else symbol.partition("(")[0]
     if symbol in ("setup", "loop"):
         misspelt = next(listing.find(rb"(?i)\b%s\s*\(" % name.encode()), None)
@@ -137,7 +139,9 @@ def _place(name: str, output: str, listing: Listing) -> Location | None:
     mentions = list(listing.mentions(name.removeprefix("vtable for ")))
     files = "|".join(map(re.escape, listing.sources))
     if not (told := re.search(rf"(?:^|[\s/(])({files}):(\d{{1,9}})\b", output)):
-        return mentions[0] if mentions else None
+        # A use is inside a function, and so indented; a declaration seldom is.
+        uses = (place for place in mentions[:100] if listing.code_at(place)[:1].isspace())
+        return next(uses, mentions[0] if mentions else None)
     near = [place for place in mentions if place.file == told[1]]
     line = int(told[2])
     return min(near, key=lambda place: abs(place.line - line), default=Location(told[1], line))

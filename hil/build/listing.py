@@ -12,6 +12,7 @@ from hil.language import Text
 from hil.verdict import Location
 
 LONGEST_QUOTE = 200
+_LONGEST_LINE = 2000
 
 
 def printable(words: str) -> str:
@@ -22,7 +23,7 @@ def printable(words: str) -> str:
 
 class Listing:
     def __init__(self, sketch: Sketch) -> None:
-        self.main = sketch.main
+        self._lines: dict[bytes, list[bytes]] = {}
         order = [*sketch.tabs, *sorted(sketch.files, key=is_game_header)]
         self.sources = {name: plain_lines(sketch.files[name]) for name in dict.fromkeys(order)}
 
@@ -32,10 +33,16 @@ class Listing:
         return {name: bare_code(source) for name, source in self.sources.items()}
 
     def code_at(self, place: Location) -> bytes:
-        return _line(self.code[place.file], place.line)
+        return self._line(self.code[place.file], place.line)
 
     def source_at(self, place: Location) -> bytes:
-        return _line(self.sources[place.file], place.line)
+        return self._line(self.sources[place.file], place.line)
+
+    def _line(self, text: bytes, number: int) -> bytes:
+        if text not in self._lines:
+            self._lines[text] = text.split(b"\n")
+        # With `#line`, a sketch can have an error reported at a line that it does not have.
+        return b"".join(self._lines[text][max(number - 1, 0) : number])[:_LONGEST_LINE]
 
     def quote(self, place: Location | None) -> tuple[Text, ...]:
         line = printable(self.source_at(place).decode(errors="replace")) if place else ""
@@ -82,7 +89,3 @@ class Listing:
                     if brace.start() == indent < start_indent:
                         suspect = suspect or start
         return Location(file, suspect or opened[0][0]) if opened else None
-
-
-def _line(text: bytes, number: int) -> bytes:
-    return b"".join(text.split(b"\n")[max(number - 1, 0) : number])

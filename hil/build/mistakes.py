@@ -23,7 +23,7 @@ class Mistake:
 
 
 MISSING_FILE = Mistake(
-    MISSING + r' ["<](.+)[">]',
+    MISSING + r' \w+ *["<]([^">]+)',
     Text(
         "The sketch includes {name}, but has no such file.",
         "{name} をインクルードしていますが、そのファイルがスケッチにありません。",
@@ -42,12 +42,12 @@ OUTSIDE_FILE = Mistake(
     ),
     Text(
         'Copy the file into the sketch\'s folder and name it directly: #include "name.h".',
-        'ファイルをスケッチのフォルダーに入れ、#include "name.h" のように名前を直接書いてください。',
+        'ファイルをスケッチのフォルダーに入れ、#include "name.h" のように書いてください。',
     ),
 )
 UNDECLARED = Mistake(
     r"'([^']+)' (?:was not declared|does not name a type|undeclared|has not been declared)"
-    r"|(?:undeclared identifier|unknown type name) '([^']+)'",
+    r"|(?:undeclared identifier|unknown type name|no template named) '([^']+)'",
     Text("The name {name} is not known here.", "{name} という名前は、ここでは定義されていません。"),
     Text(
         "Check its spelling and capitals. A variable must be declared above its use, and exists"
@@ -68,6 +68,33 @@ UNCLOSED_BRACE = Mistake(
         "Add the missing }}. The IDE's Auto Format (Ctrl+T) shows where the blocks end.",
         "足りない }} を書き足してください。IDE の自動整形 (Ctrl+T) でブロックの範囲が分かります。",
     ),
+)
+OUTSIDE_FUNCTION = Mistake(
+    r"expected declaration before '}'|extraneous closing brace"
+    r"|expected unqualified-id(?: before '(?:if|else|for|while|do|switch|return)'|$)",
+    Text("This line is outside every function.", "この行は、どの関数の中にも入っていません。"),
+    Text(
+        "Look above it for a }} too many, or move the line into a function.",
+        "上に余分な }} がないか確かめるか、この行を関数の中に移してください。",
+    ),
+)
+DEFINED_TWICE = Mistake(
+    r"(?:redefinition|redeclaration) of '(?:[^'(]*[ *&])?([\w:]+)(?: ?[(\[][^']*)?'"
+    r"|conflicting declaration '(?:[^'(]*[ *&])?([\w:]+)(?: ?[(\[][^']*)?'"
+    r"|(\w+)(?: ?[(\[][^']*)?' redeclared as",
+    Text("The name {name} is defined twice.", "{name} が二重に定義されています。"),
+    Text(
+        "Remove or rename one of the two. All the tabs of a sketch are one program.",
+        "どちらかを消すか、名前を変えてください。タブはすべて 1 つのプログラムになります。",
+    ),
+)
+NAME_TAKEN = Mistake(
+    r"(?:expansion of|expanded from) macro '(\w+)'",
+    Text(
+        "The name {name} is already in use, by Arduino or by a #define.",
+        "{name} という名前は、Arduino または #define ですでに使われています。",
+    ),
+    Text("Give yours another name.", "別の名前を付けてください。"),
 )
 ANY_OTHER = Mistake(
     "",
@@ -94,15 +121,7 @@ MISTAKES = (
             "この行の開きかっこと閉じかっこの数を数えてください。",
         ),
     ),
-    Mistake(
-        r"expected declaration before '}'|extraneous closing brace"
-        r"|expected unqualified-id(?: before '(?:if|else|for|while|do|switch|return)'|$)",
-        Text("This line is outside every function.", "この行は、どの関数の中にも入っていません。"),
-        Text(
-            "Look above it for a }} too many, or move the line into a function.",
-            "上に余分な }} がないか確かめるか、この行を関数の中に移してください。",
-        ),
-    ),
+    OUTSIDE_FUNCTION,
     Mistake(
         r"missing terminating '?([\"'])",
         Text("The quote {name} is never closed.", "引用符 {name} が閉じられていません。"),
@@ -118,16 +137,7 @@ MISTAKES = (
         ),
         Text("End it with */.", "*/ で閉じてください。"),
     ),
-    Mistake(
-        r"(?:redefinition|redeclaration) of '(?:[^'(]*[ *&])?([\w:]+)(?: ?[(\[][^']*)?'"
-        r"|conflicting declaration '(?:[^'(]*[ *&])?([\w:]+)(?: ?[(\[][^']*)?'"
-        r"|(\w+)(?: ?[(\[][^']*)?' redeclared as",
-        Text("The name {name} is defined twice.", "{name} が二重に定義されています。"),
-        Text(
-            "Remove or rename one of the two. All the tabs of a sketch are one program.",
-            "どちらかを消すか、名前を変えてください。タブはすべて 1 つのプログラムになります。",
-        ),
-    ),
+    DEFINED_TWICE,
     Mistake(
         r"no member named '(\w+)'|'(\w+)' is not a member of",
         Text("There is no member called {name}.", "{name} というメンバーはありません。"),
@@ -137,7 +147,12 @@ MISTAKES = (
         ),
     ),
     Mistake(
-        r"too (?:few|many) arguments|no matching (?:member )?function for call",
+        r"too (?:few|many) arguments",
+        Text("This call has the wrong number of arguments.", "関数に渡す引数の数が違います。"),
+        Text("Compare it with the function's definition.", "関数の定義と見比べてください。"),
+    ),
+    Mistake(
+        r"no matching (?:member )?function for call",
         Text(
             "The arguments of this call do not suit the function.",
             "関数に渡している引数の数か型が合っていません。",

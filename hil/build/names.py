@@ -1,16 +1,23 @@
-"""Turns a linker's symbol into the name that a student wrote."""
+"""Between the linker's symbols and the names that a student wrote."""
 
 from __future__ import annotations
 
 import re
+from urllib.parse import unquote
 
 _OPERATORS = {"nw": "new", "na": "new", "dl": "delete", "da": "delete"}
+_LONGEST_SYMBOL = 600
 _LENGTH = re.compile(r"L?(\d{1,4})")
+
+
+def ascii_symbol(symbol: bytes) -> bytes:
+    """A spelling that needs no quotes in assembly code. `plain_name` undoes it."""
+    return b"".join(b"$%02X" % byte if byte > 0x7F else bytes([byte]) for byte in symbol)
 
 
 def plain_name(symbol: str) -> str:
     """`Maze::solve` for `_ZN4Maze5solveEv.part.0`; a static local has only its own name."""
-    symbol = symbol.partition(".")[0]
+    symbol = unquote(symbol[:_LONGEST_SYMBOL].partition(".")[0].replace("$", "%"))
     if not symbol.startswith("_Z"):
         return symbol
     rest = symbol[2:]

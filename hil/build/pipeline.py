@@ -9,8 +9,8 @@ from hil.build import refusals
 from hil.build.assembly import ForbiddenAssemblyError, checked_assembly
 from hil.build.commands import Commands
 from hil.build.compile_errors import compile_failure
-from hil.build.contained import Allowance, Finished, LimitError, Workshop
-from hil.build.diagnostics import parse_diagnostics
+from hil.build.contained import MIB, Allowance, Finished, LimitError, Workshop
+from hil.build.diagnostics import Diagnostic, parse_diagnostics
 from hil.build.elf import Linked
 from hil.build.image import Image
 from hil.build.includes import IncludeGuard
@@ -28,17 +28,15 @@ from hil.build.sketch import Sketch, is_compiled, supplied_headers, write_files
 from hil.build.tabs import join_tabs
 from hil.build.toolchain import Toolchain
 from hil.build.unmodelled import our_limit
+from hil.build.warnings import endless_loops, explain_warnings
 from hil.errors import BuildError, HilError, RigError
 
 VARIABLES_KEPT = 8
+LARGEST_ELF_KEPT = 2 * MIB
 
 _TABS = "tabs.cpp"
 _STAGED_SUFFIXES = {".c": ".c", ".s": ".S"}
-_HOST_TROUBLE = re.compile(
-    r"^\S*(?:gcc|cc1\w*|clang|zig|as|ld)\S*: .*(?:Killed|memory|cannot execute)"
-    r"|internal compiler error|No space left on device|Disk quota exceeded",
-    re.MULTILINE,
-)
+_HOST_TROUBLE = re.compile("internal compiler error|No space left on device|Disk quota exceeded")
 
 
 def build_in(folder: Path, sketch: Sketch, toolchain: Toolchain, allowance: Allowance) -> Image:
@@ -60,6 +58,7 @@ class _Build:
         self._commands = Commands(toolchain, folder)
         self._workshop = Workshop(folder, allowance)
         self._listing = Listing(sketch)
+        self._warnings: list[Diagnostic] = []
 
     def run(self, libraries: list[Path]) -> Image:
         units = self._stage()
@@ -72,10 +71,12 @@ class _Build:
             binary=linked.binary(),
             toolchain=self._toolchain.name,
             toolchain_version=self._toolchain.version,
-            elf=linked.elf,
+            elf=linked.elf if len(linked.elf) <= LARGEST_ELF_KEPT else None,
             static_ram=linked.ram,
             variables=linked.in_ram()[:VARIABLES_KEPT],
             sources=tuple(sorted(self._sketch.files)),
+            warnings=explain_warnings(self._warnings, self._listing),
+            endless_loop=next(endless_loops(self._warnings, self._listing), None),
         )
 
     def _stage(self) -> list[str]:
@@ -105,9 +106,10 @@ class _Build:
     def _compile(self, unit: str, *, alone: bool) -> str:
         assembly = f"{unit}.s"
         finished = self._workshop.run(self._commands.compile(unit, assembly, alone=alone))
-        if not finished.status:
-            return assembly
         diagnostics = parse_diagnostics(finished.output, self._sketch.files)
+        if not finished.status:
+            self._warnings += diagnostics
+            return assembly
         errors = [diagnostic for diagnostic in diagnostics if diagnostic.is_error]
         self._require_sound_host(finished, explained=bool(errors))
         for file in (error.where.file for error in errors if error.where):

@@ -47,7 +47,7 @@ class _Function:
 
 
 def find_prototypes(source: bytes, headers: bytes) -> list[Prototype]:
-    """For joined tabs whose dead `#if` branches are blank. `headers` may mention their functions."""
+    """For joined tabs whose dead `#if` branches are blank. `headers` may use their functions."""
     text = DIRECTIVE.sub(lambda match: blank(match[0]), without_comments(source))
     items = _parse_outline(text)
     functions = [function for item in items if (function := _function(item))]
@@ -81,14 +81,17 @@ def find_prototypes(source: bytes, headers: bytes) -> list[Prototype]:
 def _parse_outline(text: bytes) -> list[Node]:
     """The top-level items. A mistake inside one function must not hide the others."""
     outline = bytearray(text.replace(_FULL_WIDTH_SPACE, b"   "))
-    depth, opened = 0, 0
+    depth, opened, is_value = 0, 0, False
     for brace in _BRACE.finditer(bare_code(text)):
         if depth:
             depth += -1 if brace[0] == b"}" else 1
-            if not depth:
+            if not depth and is_value:
+                # The grammar has no place for braces as a default argument; a number fits anywhere.
+                outline[opened - 1 : brace.end()] = b"0" * (brace.end() - opened + 1)
+            elif not depth:
                 outline[opened : brace.start()] = blank(text[opened : brace.start()])
         elif brace["opaque"]:
-            depth, opened = 1, brace.end()
+            depth, opened, is_value = 1, brace.end(), brace[0].startswith(b"=")
     if depth:
         outline[opened:] = b"}"
     if len(re.findall(rb"\w+|\S", outline)) > MOST_OUTLINE_TOKENS:
@@ -103,7 +106,7 @@ def _function(item: Node) -> _Function | None:
     while definition.type in _WRAPPERS and definition.named_children:
         definition = definition.named_children[-1]
     body = definition.child_by_field_name("body")
-    if definition.type != "function_definition" or item.has_error or not body:
+    if definition.type != "function_definition" or not body:
         return None
     name = _declared_name(definition)
     if not definition.child_by_field_name("type") or name.type not in (

@@ -27,7 +27,7 @@ _SMALLER_TYPES = Text(
 TOO_LARGE = Explanation(
     Text(
         "The sketch is far too large for the chip's 2,048 bytes of RAM and 16,384 of flash.",
-        "スケッチが大きすぎて、チップの RAM (2,048 バイト) とフラッシュ (16,384 バイト) に入りません。",
+        "スケッチが大きすぎて、RAM (2,048 バイト) とフラッシュ (16,384 バイト) に入りません。",
     ),
     hint=_SMALLER_TYPES,
 )
@@ -39,11 +39,11 @@ _RAM_FULL = Text(
 )
 _FLASH_FULL = Text(
     "The program needs {used:,} bytes of flash, but the chip has {size:,}.",
-    "プログラムに {used:,} バイトのフラッシュが必要ですが、チップには {size:,} バイトしかありません。",
+    "プログラムに {used:,} バイトのフラッシュが必要ですが、{size:,} バイトしかありません。",
 )
 _DROP_ARITHMETIC = Text(
-    "Use whole numbers: the chip does float, double and 64-bit arithmetic in software, which is large.",
-    "整数で計算してください。float、double、64 ビットの計算はソフトウェアで行うため、場所を取ります。",
+    "Use whole numbers: float, double and 64-bit arithmetic are done by large routines.",
+    "整数で計算してください。float、double、64 ビットの計算には大きなルーチンが必要です。",
 )
 _DROP_SERIAL = Text("Take out the Serial calls.", "Serial の呼び出しを消してください。")
 _DROP_LARGEST = Text("Make {name} smaller.", "{name} を小さくしてください。")
@@ -64,7 +64,8 @@ _LIMIT_HINT = Text(
 _ASSEMBLY = Text(
     "The sketch has assembly code that we cannot accept. It may not use macros, quoted text or"
     " other files, which the IDE would allow.",
-    "受け付けられないアセンブリコードがあります。IDE と違い、マクロ、引用符、ほかのファイルは使えません。",
+    "受け付けられないアセンブリコードがあります。"
+    "IDE と違い、マクロ、引用符、ほかのファイルは使えません。",
 )
 _BAD_ASSEMBLY = Text(
     "The assembler refused a part of the sketch.",

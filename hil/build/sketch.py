@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import posixpath
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
@@ -16,6 +17,7 @@ from hil.storage import digest, shipped
 
 MOST_FILES = 200
 MOST_BYTES = 1024 * 1024
+MOST_COPIES = 20
 MOST_ENTRIES_SEARCHED = 20_000
 MOST_BYTES_SEARCHED = 64 * 1024 * 1024
 
@@ -168,7 +170,7 @@ def _choose(name: str, files: Mapping[str, bytes], label: str) -> Sketch:
         }
         sketch = _assemble(_nfc(name), folder.name or _nfc(name), inside, label)
         found.setdefault(sketch.digest, sketch)
-        if len(found) > 1:
+        if len(found) > 1 or len(outermost) > MOST_COPIES:
             places = _listed(map(str, outermost))
             raise UsageError(f"{label} holds more than one sketch ({places}); choose one")
     return found.popitem()[1]
@@ -183,27 +185,28 @@ def _assemble(name: str, folder_name: str, files: Mapping[str, bytes], label: st
             f"{label} holds more than one sketch ({_listed(whole)} each have a setup()); choose one"
         )
     main = tabs[0] if tabs[0][:-4] == folder_name or not whole else whole[0]
+    copies = set(whole[1:])
     kept = [
         file
         for file in files
-        if file not in whole[1:] and ("/" not in file or file.startswith("src/"))
+        if file not in copies and ("/" not in file or file.startswith("src/"))
     ]
     return _checked(name, {file: files[file] for file in _with_included(kept, files)}, main, label)
 
 
 def _with_included(names: Iterable[str], files: Mapping[str, bytes]) -> list[str]:
     """`names`, and those of `files` that they include."""
-    by_name: dict[str, list[str]] = {}
-    for file in files:
-        by_name.setdefault(PurePosixPath(file).name.lower(), []).append(file)
-    reached = list(names)
-    for file in reached:
-        for included in included_names(files[file]):
-            included = _nfc(included).lower()
-            for other in by_name.get(PurePosixPath(included).name, ()):
-                beside = f"{PurePosixPath(file).parent}/{included}".lower()
-                if other not in reached and other.lower() in (included.removeprefix("./"), beside):
-                    reached.append(other)
+    by_name = {file.lower(): file for file in files}
+    pending = list(names)
+    reached = set(pending)
+    while pending:
+        file = pending.pop()
+        for included in set(included_names(files[file])):
+            for folder in ("", posixpath.dirname(file)):
+                path = posixpath.normpath(posixpath.join(folder, _nfc(included)))
+                if (other := by_name.get(path.lower())) and other not in reached:
+                    reached.add(other)
+                    pending.append(other)
     return sorted(reached)
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import io
-from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,7 +15,10 @@ from hil.build.elf import FLASH_START, Symbol, read_symbols
 from hil.build.image import FLASH_BYTES, Image
 from hil.build.names import plain_name
 from hil.build.sketch import is_game_header
+from hil.build.tail_calls import Code
 from hil.verdict import Location
+
+_JUMP_TO_ITSELF = b"\x01\xa0"
 
 
 @dataclass(frozen=True)
@@ -26,11 +28,13 @@ class _Found:
 
 
 class Symbols:
-    """A stack is code addresses, innermost first: the pc, then one inside each calling instruction."""
+    """A stack is code addresses, innermost first: the pc, then one inside each call."""
 
     def __init__(self, image: Image) -> None:
         self._elf = image.elf
         self._own = {name for name in image.sources if not is_game_header(name)}
+        self._binary = image.binary
+        self._endless_loop = image.endless_loop
         self._frames: dict[int, list[Frame]] = {}
 
     def locate(self, stack: Sequence[int]) -> Location | None:
@@ -50,7 +54,7 @@ class Symbols:
         return _Found()
 
     def _unwind(self, stack: Sequence[int]) -> Iterator[Frame]:
-        for address in stack:
+        for address in self._tables[0].with_tail_calls(stack):
             if address not in self._frames:
                 self._frames[address] = self._frames_at(address)
             yield from self._frames[address]
@@ -59,17 +63,20 @@ class Symbols:
         # Flash also appears at 0, but there a null pointer is the likelier way in.
         if not FLASH_START <= address < FLASH_START + FLASH_BYTES:
             return []
-        functions, units = self._tables
+        code, units = self._tables
         for unit in units:
             if frames := unit.frames_at(address):
+                # GCC can reduce an endless loop to a jump to itself that has no line of its own.
+                loop = self._endless_loop
+                spins = self._binary.startswith(_JUMP_TO_ITSELF, address - FLASH_START)
+                if loop and spins and not unit.starts_line(address):
+                    return [Frame(loop.function, loop.file, loop.line)]
                 return frames
-        index = bisect_right(functions, address, key=lambda symbol: symbol.address) - 1
-        if index < 0 or address >= functions[index].address + functions[index].size:
-            return []
-        return [Frame(plain_name(functions[index].name), "", 0)]
+        function = code.function_at(address)
+        return [Frame(plain_name(function.name), "", 0)] if function else []
 
     @cached_property
-    def _tables(self) -> tuple[list[Symbol], list[Unit]]:
+    def _tables(self) -> tuple[Code, list[Unit]]:
         functions: list[Symbol] = []
         units: list[Unit] = []
         # A sketch can write anything into its debug data, and must still get its verdict.
@@ -77,4 +84,4 @@ class Symbols:
             elf = ELFFile(io.BytesIO(self._elf or b""))
             functions = [symbol for symbol in read_symbols(elf) if symbol.size]
             units = list(read_units(elf))
-        return sorted(functions, key=lambda symbol: (symbol.address, symbol.name)), units
+        return Code(self._binary, functions), units

@@ -13,6 +13,7 @@ from functools import cache
 from pathlib import Path
 from typing import Literal
 
+from hil.build.contained import plain_environment
 from hil.errors import RigError
 from hil.storage import cache_dir
 
@@ -70,7 +71,13 @@ def zig_environment() -> dict[str, str]:
 def ask(program: Path, *arguments: str) -> str:
     """What a compiler prints about itself; nothing if it does not run."""
     try:
-        answer = subprocess.run([program, *arguments], capture_output=True, check=True, timeout=60)
+        answer = subprocess.run(
+            [program, *arguments],
+            env=plain_environment(),
+            capture_output=True,
+            check=True,
+            timeout=60,
+        )
     except (OSError, subprocess.SubprocessError):
         return ""
     return os.fsdecode(answer.stdout).strip()

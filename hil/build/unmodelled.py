@@ -1,11 +1,12 @@
-"""What the official core offers and the virtual board does not. Using it is no fault of a sketch."""
+"""What the official core offers and the virtual board does not. To use it is no fault."""
 
 from __future__ import annotations
 
 import re
 
 from hil.build.diagnostics import Diagnostic
-from hil.build.includes import MISSING
+from hil.build.listing import Listing
+from hil.build.mistakes import MISSING_FILE, UNDECLARED
 from hil.errors import RigError
 from hil.verdict import Location
 
@@ -29,41 +30,43 @@ _NAMES = re.compile(
       | clockCycles\w+ | microsecondsToClockCycles | DelaySysTick | Delay_[MU]s | SERIAL_[89]\w+
       | __(?:enable_irq|disable_irq|NOP|WFI) | u(?:8|16|32) | s(?:8|16|32)
       | (?:ADC1?|AFIO|DMA1?|EXTI|I2C1?|IWDG|NVIC|PFIC|PWR|RCC|SPI1|TIM[12]?|USART1?|WWDG)(?:_\w+)?
-      | GPIO_\w+ | P[ACD]_\d | D\d\d? | (?:str|mem)\w+_P | pgm_read_\w+ | PRI[diuxX]\w+ | u_?(?:int|char|long)
-      | ushort | bzero | FLT_\w+ | DBL_\w+ | M_(?:LN|LOG|SQRT|1_|2_)\w+""",
+      | GPIO_\w+ | P[ACD]_\d | D\d\d? | (?:str|mem)\w+_P | pgm_read_\w+ | PRI[diuxX]\w+ | bzero
+      | u_?(?:int|char|short|long) | FLT_\w+ | DBL_\w+ | M_(?:LN|LOG|SQRT|1_|2_)\w+""",
     re.VERBOSE,
 )
 # These need a header of their own on the board too.
 _NOT_IN_ALGORITHM = re.compile(
-    r"c(?:in|out|err)|endl|string|vector|(?:priority_)?queue|stack|deque|list|(?:unordered_)?(?:map|set)"
+    r"c(?:in|out|err)|endl|string|vector|(?:priority_)?queue|stack|deque|list"
+    r"|(?:unordered_)?(?:map|set)"
+)
+# What `using namespace std` brings on the board, and not here.
+_IN_ALGORITHM = re.compile(
+    r"(?:make_)?pair|\w+_(?:if|of|heap|sort|bound|permutation|element)|binary_search|for_each"
+    r"|equal|greater|less|minmax|numeric_limits|rotate|shuffle|transform|unique"
 )
 _SERIAL_METHODS = re.compile(
     r"availableForWrite|find\w*|getTimeout|parse(?:Int|Float)|read(?:Bytes|String)\w*|set[RT]x"
 )
 
-_MISSING_HEADER = re.compile(MISSING + r' ["<](.+)[">]')
-_UNDECLARED = re.compile(
-    r"'(\w+)' (?:was not declared|does not name a type|undeclared|has not been declared)"
-    r"|(?:undeclared identifier|unknown type name) '(\w+)'"
-)
 _NOT_IN_STD = re.compile(
     r"'(\w+)' (?:is not a member of|in namespace) 'std'|named '(\w+)' in namespace 'std'"
 )
+_NO_OVERLOAD = re.compile(r"no matching function for call to '(m\w\w_element)")
 _NOT_IN_SERIAL = re.compile(
     r"HardwareSerial' has no member named '(\w+)'|no member named '(\w+)' in 'HardwareSerial'"
 )
 
 
-def undeclared_name(message: str) -> str | None:
-    return _captured(_UNDECLARED, message)
-
-
-def unmodelled_feature(error: Diagnostic) -> str | None:
+def unmodelled_feature(error: Diagnostic, listing: Listing) -> str | None:
     """The feature, if the error may be only for want of it."""
-    if (header := _captured(_MISSING_HEADER, error.message)) and _HEADERS.fullmatch(header):
+    if (header := MISSING_FILE.name_in(error.message)) and _HEADERS.fullmatch(header):
         return f"<{header}>"
-    if (name := undeclared_name(error.message)) and _NAMES.fullmatch(name):
+    if (name := UNDECLARED.name_in(error.message)) and _NAMES.fullmatch(name):
         return name
+    if name and _IN_ALGORITHM.fullmatch(name) and any(listing.find(rb"using\s+namespace\s+std")):
+        return f"std::{name}"
+    if name := _captured(_NO_OVERLOAD, error.message):
+        return f"this form of std::{name}"
     if (name := _captured(_NOT_IN_STD, error.message)) and not _NOT_IN_ALGORITHM.fullmatch(name):
         return f"std::{name}"
     if (name := _captured(_NOT_IN_SERIAL, error.message)) and _SERIAL_METHODS.fullmatch(name):

@@ -36,8 +36,14 @@ public:
 
     size_t println() { return write("\r\n"); }
 
+    size_t println(const String& text) {
+        const size_t written = print(text);
+        return written + println();
+    }
+
+    // By value: a reference to a class's constant would need a definition that it seldom has.
     template <class Value, class... Format>
-    size_t println(const Value& value, Format... format) {
+    size_t println(Value value, Format... format) {
         const size_t written = print(value, format...);
         return written + println();
     }

@@ -12,7 +12,8 @@ public:
     String(const char* text) { concat(text); }
     String(const __FlashStringHelper* text) { concat(text); }
     String(const String& other) { concat(other); }
-    String(String&& other) : text_(other.text_), capacity_(other.capacity_), length_(other.length_) {
+    String(String&& other)
+        : text_(other.text_), capacity_(other.capacity_), length_(other.length_) {
         other.text_ = nullptr;
         other.length_ = 0;
     }
@@ -58,8 +59,13 @@ public:
     bool concat(unsigned long value) { return concat(ultoa(value, Digits().text, 10)); }
     bool concat(double value) { return concat(dtostrf(value, 0, 2, Digits().text)); }
 
+    String& operator+=(const String& other) {
+        concat(other);
+        return *this;
+    }
+
     template <class Value>
-    String& operator+=(const Value& value) {
+    String& operator+=(Value value) {
         concat(value);
         return *this;
     }
@@ -119,8 +125,13 @@ private:
     unsigned length_ = 0;
 };
 
-template <class Value, class = decltype(String().concat(*static_cast<const Value*>(nullptr)))>
-String operator+(String text, const Value& value) {
+inline String operator+(String text, const String& other) {
+    text.concat(other);
+    return text;
+}
+
+template <class Value, class = decltype(String().concat(Value()))>
+String operator+(String text, Value value) {
     text.concat(value);
     return text;
 }

@@ -46,7 +46,7 @@ __END_DECLS
 
 #ifdef __cplusplus
 template <class Number>
-constexpr auto abs(const Number& value) -> decltype(-value) {
+constexpr auto abs(Number value) -> decltype(-value) {
     return value < 0 ? -value : value;
 }
 #endif

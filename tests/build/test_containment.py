@@ -1,0 +1,209 @@
+"""A sketch cannot read the host's files, or use up its time, memory or disk."""
+
+import random
+import subprocess
+
+import psutil
+import pytest
+
+from hil.build.assembly import ForbiddenAssemblyError, checked_assembly
+from hil.build.contained import MIB, Allowance
+from hil.build.includes import IncludeGuard
+from hil.build.sketch import load_sketch
+from hil.errors import BuildError
+from tests.build.support import (
+    EMPTY,
+    both_toolchains,
+    build,
+    failure,
+    gcc_and_slow_zig,
+    in_setup,
+    printed,
+)
+from tests.support import need_toolchain, write_sketch
+
+SECRET = b"swordfish"
+
+# @ is the path of a file that the test has made. Each gets its content out of an unguarded GCC.
+READERS = {
+    "include": '#include "@"',
+    "angle brackets": "#include <@>",
+    "upwards": '#include "' + "../" * 30 + '@"',
+    "macro": '#define FILE "@"\n#include FILE',
+    "digraph": '%:include "@"',
+    "split word": '#inc\\\nlu\\ \nde "@"',
+    "comments": '/* */ # /*\n*/ include /* */ "@"',
+    "form feed": '#\finclude "@"',
+    "carriage return": '// \r#include "@"',
+    "import": '#import "@"',
+    "include_next": '#include_next "@"',
+    "after a decoy": '/* #include "*/ # include <@> //"',
+    "line": '#line 1 "@"\n?',
+    "incbin": 'asm(".incbin \\"@\\"");',
+    "pasted strings": 'asm(".INC" "BIN\\40\\"@\\"");',
+    "assembler include": 'asm(".include \\"@\\"");',
+    "assembler macro": 'asm(".irp x,bin\\n.inc\\\\x \\"@\\"\\n.endr");',
+    "after text": 'asm(".ascii \\"a\\"; .incbin \\"@\\"");',
+    "section name": 'int x __attribute__((used, section(".data\\n.incbin \\"@\\"\\n#"))) = 1;',
+    "symbol name": 'void f() asm("f\\n.incbin \\"@\\"\\n#"); void (*g)() = f;',
+}
+
+
+@pytest.fixture(scope="module")
+def secret(tmp_path_factory):
+    path = tmp_path_factory.mktemp("teacher") / "answers.h"
+    path.write_bytes(SECRET + b" is the password;\n")
+    return path
+
+
+def all_that_comes_out(source, toolchain):
+    try:
+        image = build(source, toolchain)
+    except BuildError as error:
+        return (error.explanation.say("en") + error.explanation.say("ja")).encode()
+    return image.binary + image.elf
+
+
+@pytest.mark.parametrize("reader", READERS.values(), ids=READERS)
+def test_each_reader_works_on_an_unguarded_compiler(reader, secret, tmp_path):
+    (tmp_path / "a.cpp").write_bytes(reader.replace("@", secret.as_posix()).encode() + b"\n")
+    command = [need_toolchain("gcc").program, "-c", "a.cpp"]
+    output = subprocess.run(command, cwd=tmp_path, capture_output=True).stderr
+    assert SECRET in output + b"".join(path.read_bytes() for path in tmp_path.glob("*.o"))
+
+
+@both_toolchains
+@pytest.mark.parametrize("reader", READERS.values(), ids=READERS)
+def test_no_outside_file_reaches_a_message_or_an_image(reader, secret, toolchain):
+    source = reader.replace("@", secret.as_posix()) + "\n" + EMPTY
+    assert SECRET not in all_that_comes_out(source, toolchain)
+
+
+@gcc_and_slow_zig
+@pytest.mark.parametrize(
+    ("name", "reader"),
+    [
+        ("a.h", '#include "@"'),
+        ("a.c", 'const char all[] __attribute__((used)) = {\n#embed "@"\n};'),
+        ("a.S", '#define JOIN(a, b) a##b\n.JOIN(inc, bin) "@"'),
+        ("a.cpp", '#pragma comment(lib, "@")'),
+    ],
+)
+def test_nor_from_the_sketchs_other_files(name, reader, secret, toolchain):
+    main = ('#include "a.h"\n' if name == "a.h" else "") + EMPTY
+    files = {"Sketch.ino": main, name: reader.replace("@", secret.as_posix()) + "\n"}
+    assert SECRET not in all_that_comes_out(files, toolchain)
+
+
+@both_toolchains
+def test_a_sketch_cannot_tell_whether_an_outside_file_exists(secret, toolchain):
+    above = """#define JOIN(a, b) a##b
+        #define QUOTE(words) #words
+        #define PRAGMA(words) _Pragma(QUOTE(words))
+        #if __has_include("@") || JOIN(__has_, include)("@") || __has_include_next("@")
+        #error it exists
+        #endif
+        #pragma GCC dependency "@.absent"
+        PRAGMA(GCC JOIN(depen, dency) "@.absent")
+        """.replace("@", secret.as_posix())
+    assert printed(in_setup('puts("built");', above), toolchain) == "built\n"
+
+
+def test_a_link_out_of_the_folder_is_not_followed(secret, tmp_path):
+    folder = write_sketch(tmp_path, '#include "answers.h"\n' + EMPTY)
+    try:
+        (folder / "answers.h").symlink_to(secret)
+        (folder / "src").symlink_to(secret.parent, target_is_directory=True)
+    except OSError:
+        pytest.skip("needs the right to make symbolic links")
+    assert list(load_sketch(folder).files) == ["Sketch.ino"]
+
+
+@both_toolchains
+def test_harmless_look_alikes_still_build(toolchain):
+    above = """// #include "C:\\Users\\me\\old.h"
+        #if 0
+        #include <../../old.h>
+        #endif
+        int include(int macro) { return macro; }
+        """
+    body = """asm volatile("nop\\n\\tnop"); printf(".incbin \\"%d\\"; it's /* #", include(7));"""
+    assert printed(in_setup(body, above), toolchain) == '.incbin "7"; it\'s /* #'
+
+
+def test_no_arrangement_of_pieces_gets_an_include_past_the_guard(secret, tmp_path):
+    gcc, guard, dice = need_toolchain("gcc").program, IncludeGuard({}, []), random.Random(3)
+    fillers = ["", "", "", " ", "\t", "\0", "\f", "/**/", "/*\n*/", "\\\n", "\\ \n", "/*#*/"]
+    openers = ["", "", "/* #include <*/", '/* #include "*/', "// \\\n\n", 'R"(#include ")"\n']
+    lines = []
+    for _ in range(300):
+        cut = dice.randrange(8)
+        word = "include"[:cut] + dice.choice(["", "\\\n"]) + "include"[cut:]
+        pieces = [
+            dice.choice(openers),
+            dice.choice(["#", "%:", "%\\\n:"]),
+            word,
+            f'"{secret.as_posix()}"',
+        ]
+        lines.append("".join(piece + "".join(dice.choices(fillers, k=2)) for piece in pieces))
+
+    def reads(source):
+        (tmp_path / "a.cpp").write_bytes(source)
+        return subprocess.run([gcc, "-E", "a.cpp"], cwd=tmp_path, capture_output=True).stdout.count(
+            SECRET
+        )
+
+    source = "\n\n".join(lines).encode() + b"\n\n"
+    assert reads(source) > 200
+    assert reads(guard.rewrite("a.cpp", source)) == 0
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        b'".inc""bin" "x"',
+        b"x: .macro m",
+        b'/*\n.ascii "*/"',
+        b"li a0, '",
+        b".section .gnu_debuglink",
+    ],
+)
+def test_assembly_that_could_hide_a_directive_is_refused(text):
+    with pytest.raises(ForbiddenAssemblyError):
+        checked_assembly(text)
+
+
+DOUBLING = "#define M0 x x\n" + "".join(f"#define M{n + 1} M{n} M{n}\n" for n in range(40))
+GREEDY = {
+    "processor time": (DOUBLING.replace("x x", "") + "M40\n", Allowance(cpu_s=0.4)),
+    "memory": (
+        DOUBLING + "#define Q(x) #x\n#define R(x) Q(x)\nauto s = R(M40);\n",
+        Allowance(memory=150 * MIB),
+    ),
+    "output": ('asm(".data\\n.fill 20000000, 1, 1");\n', Allowance(output=4 * MIB)),
+}
+
+
+@gcc_and_slow_zig
+@pytest.mark.parametrize("resource", GREEDY)
+def test_a_greedy_sketch_is_stopped(resource, toolchain, tmp_path):
+    source, allowance = GREEDY[resource]
+    # A path of its own keeps the result from coming out of the cache.
+    explanation = failure(f"{source}{EMPTY}// {tmp_path.as_posix()}", toolchain, allowance)
+    assert resource in explanation.what.en
+    assert not psutil.Process().children(recursive=True)
+
+
+def test_a_file_that_includes_itself_is_the_sketchs_fault():
+    files = {"Sketch.ino": '#include "a.h"\n' + EMPTY, "a.h": '#include "a.h"\n'}
+    assert str(failure(files).where) == "a.h:1"
+
+
+def test_an_outline_too_long_to_parse_is_refused():
+    assert "limit" in failure("( < " * 100_000 + EMPTY).what.en
+
+
+def test_a_message_is_short_and_cannot_steer_a_terminal():
+    said = failure(f'static_assert(false, "\x1b[2J{"x" * 9000}");\n{EMPTY}').say("en")
+    assert "\x1b" not in said
+    assert len(said) < 1000

@@ -1,0 +1,149 @@
+"""Whose fault a failed build is, and what is said about it. The corpus has the commonest cases."""
+
+import pytest
+
+from hil.errors import RigError
+from tests.build.support import (
+    EMPTY,
+    both_toolchains,
+    build,
+    failure,
+    gcc_and_slow_zig,
+    in_setup,
+    printed,
+)
+
+UNKNOWNS = "volatile int n; volatile float f; char text[9];"
+NOT_ON_THE_BOARD = {
+    "srand(n)": ("srand", "randomSeed"),
+    "strcat(text, (char*)n)": ("strcat", "snprintf"),
+    "n = *strdup(text)": ("strdup", "strcpy"),
+    "n = atoi(text)": ("atoi", "value * 10"),
+    "n = String(text).toInt()": ("String::toInt", "value * 10"),
+    "qsort(text, 9, 1, nullptr)": ("qsort", "std::sort"),
+    "f = pow(f, n)": ("pow", "x * x"),
+    "f = sinf(f)": ("sinf", "table"),
+    "f = floorf(f)": ("floorf", "whole numbers"),
+    "f = round(f * 0.1)": ("round", "whole numbers"),
+    "n = toupper(n)": ("toupper", "Compare the character"),
+    "exit(0)": ("exit", "return"),
+    "assert(n)": ("assert", "return"),
+}
+
+
+@both_toolchains
+@pytest.mark.parametrize("call", NOT_ON_THE_BOARD)
+def test_what_does_not_link_on_the_board_names_its_alternative(call, toolchain):
+    name, alternative = NOT_ON_THE_BOARD[call]
+    explanation = failure(in_setup(f"  {call};", f"#include <assert.h>\n{UNKNOWNS}\n"), toolchain)
+    assert explanation.what.en.startswith(f"{name}() is not available")
+    assert str(explanation.where) == "Sketch.ino:4"
+    assert alternative in explanation.hint.en
+
+
+@both_toolchains
+def test_an_unused_function_may_call_what_does_not_link(toolchain):
+    assert (
+        printed(in_setup('puts("ok");', "int unused() { return rand(); }\n"), toolchain) == "ok\n"
+    )
+
+
+@gcc_and_slow_zig
+@pytest.mark.parametrize(
+    ("source", "feature"),
+    [
+        ("#include <EEPROM.h>\n" + EMPTY, "<EEPROM.h>"),
+        (in_setup("attachInterrupt(2, loop, RISING);"), "attachInterrupt"),
+        (in_setup("RCC->APB2PCENR |= 1;"), "RCC"),
+        (in_setup("int a[2]; std::rotate(a, a + 1, a + 2);"), "std::rotate"),
+        ("using namespace std;\npair<int, int> p;\n" + EMPTY, "std::pair"),
+        (in_setup("Serial.parseInt();"), "Serial.parseInt"),
+    ],
+)
+def test_a_feature_that_we_lack_is_not_the_sketchs_fault(source, feature, toolchain):
+    with pytest.raises(RigError, match=rf"does not model {feature} \(Sketch.ino:[12]\)"):
+        build(source, toolchain)
+
+
+MISTAKES = {
+    "unclosed string": (in_setup('puts("hello);'), "Sketch.ino:2", 'The quote " is never'),
+    "unclosed comment": (EMPTY + "/* to do\n", "Sketch.ino:3", "never ends"),
+    "no parentheses": (in_setup("String s;\nif (s.length) s.trim;"), "Sketch.ino:3", "Put ()"),
+    "std::cout": (in_setup("std::cout << 1;"), "Sketch.ino:2", "cout"),
+    "unknown library": ("#include <Adafruit_GFX.h>\n" + EMPTY, "Sketch.ino:1", "no such file"),
+    "AVR assembly": (in_setup('asm("sei");'), "Sketch.ino:2", "not an AVR"),
+    "macro over our header": (
+        '#define CMD_GOAL 4\n#include "MazeHID.h"\n' + EMPTY,
+        "Sketch.ino:1",
+        "",
+    ),
+    "inside our template": (
+        in_setup("struct P {} p;\nSerial.println(p);"),
+        "Sketch.ino:3",
+        "argum",
+    ),
+    "a name of Arduino's": ("int map[16][16];\n" + EMPTY, "Sketch.ino:1", "map is already in use"),
+    "Arduino's macro": ("enum Level { LOW, HIGH };\n" + EMPTY, "Sketch.ino:1", "LOW is already in"),
+    "its own macro": ("#define UP 0\nconst int UP = 1;\n" + EMPTY, "Sketch.ino:2", "UP is already"),
+    "words like a crash's": ({"world.ino": in_setup("memory = 1;")}, "world.ino:2", "not known"),
+    "UTF-16": (EMPTY.encode("utf-16"), "Sketch.ino:1", "saved as UTF-16"),
+    "rich text": (b"{\\rtf1\\ansi " + EMPTY.encode() + b"}", "Sketch.ino:1", "saved as RTF"),
+    "Shift-JIS space": (in_setup("　int n;").encode("cp932"), "Sketch.ino:2", "□int n;"),
+    "no-break space": (in_setup("int\u00a0n;"), "Sketch.ino:2", "int□n;"),
+    "Shift-JIS backslash": (
+        in_setup("// 移動可能\nint n;\nn = 1;").encode("cp932"),
+        "Sketch.ino:4",
+        "comment on line 2",
+    ),
+    "variable in a header": (
+        {"Sketch.ino": '#include "a.h"\n' + EMPTY, "a.h": "int n = 1;", "a.cpp": '#include "a.h"'},
+        "a.h:1",
+        "more than one file",
+    ),
+    "huge array": ("char a[900][900][900];\n" + in_setup("puts(a[1][1]);"), "Sketch.ino:1", "RAM"),
+    "empty file": (b"", "None", "no setup()"),
+}
+
+
+@gcc_and_slow_zig
+@pytest.mark.parametrize(("source", "place", "words"), MISTAKES.values(), ids=MISTAKES)
+def test_mistakes(source, place, words, toolchain):
+    explanation = failure(source, toolchain)
+    assert str(explanation.where) == place, explanation.say("en")
+    assert words in explanation.say("en")
+    assert explanation.what.ja != explanation.what.en
+
+
+def test_a_flash_budget_blames_arithmetic_where_that_is_the_largest_part():
+    body = "double d = millis();\nfloat f = d / (d + 3) - d * d;\nSerial.print(f / (f - n) * f);"
+    explanation = failure(in_setup(body, "volatile int n;\n"), "gcc")
+    assert "Use whole numbers" in explanation.hint.en
+    sizes = [int(row.en.split()[0].replace(",", "")) for row in explanation.details]
+    assert f"needs {sum(sizes):,} bytes of flash" in explanation.what.en
+
+
+@both_toolchains
+def test_ram_may_be_filled_to_the_last_byte(toolchain):
+    def source(size):
+        return in_setup("all[0] = 1;", f"volatile char all[{size}];\n")
+
+    assert build(source(2048 - 160), toolchain).static_ram == 2048
+    assert "2,052 bytes of RAM" in failure(source(2048 - 159), toolchain).what.en
+
+
+def test_what_only_gcc_accepts():
+    source = in_setup('char* p = malloc(4); p[0] = 1; printf("%d", *p);')
+    assert printed(source, "gcc") == "1"
+    assert "GCC may accept" in failure(source, "zig").say("en")
+
+
+@both_toolchains
+def test_likely_bugs_come_with_the_image(toolchain):
+    above = 'bool step() {\n  puts("step");\n}\n'
+    image = build(in_setup("for (byte i = 9; i >= 0; i--) step();", above), toolchain)
+    found = [(warning.where.line, warning.hint.en.split(".")[0]) for warning in image.warnings]
+    assert found == [
+        (3, "End the function with a return, or declare it void"),
+        (5, "Make the counter an int"),
+    ]
+    assert build(EMPTY, toolchain).warnings == ()

@@ -1,0 +1,9 @@
+#include "MazeHID.h"
+
+MazeHID maze;
+
+void setup() { maze.begin(); }
+
+void Loop() {  // HERE
+  maze.sendSolved();
+}

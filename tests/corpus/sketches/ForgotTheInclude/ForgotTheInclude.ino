@@ -1,0 +1,4 @@
+MazeHID maze;  // HERE
+
+void setup() { maze.begin(); }
+void loop() {}

@@ -1,0 +1,4 @@
+#include "C:\Users\me\Desktop\MazeHID.h"  // HERE
+
+void setup() {}
+void loop() {}

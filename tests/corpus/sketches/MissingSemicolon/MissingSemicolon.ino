@@ -1,0 +1,25 @@
+#include "MazeHID.h"
+
+MazeHID maze;
+
+void solve(int x, int y) {
+  maze.moveTo(x + 1, y)  // HERE
+
+  // and then down
+  maze.moveTo(x + 1, y + 1);
+}
+
+void setup() {
+  maze.begin();
+}
+
+void loop() {
+  if (maze.available()) {
+    uint8_t buf[16];
+    maze.recv(buf, 16);
+    if (buf[0] == MazeHID::CMD_START) {
+      solve(buf[1], buf[2]);
+      maze.sendSolved();
+    }
+  }
+}

@@ -1,0 +1,49 @@
+"""Beginners' sketches, from their source to their verdict. `expected.toml` explains the format."""
+
+import re
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from hil.games import find_game
+from tests.support import virtual_rig
+
+CORPUS = Path(__file__).parent
+EXPECTED = tomllib.loads((CORPUS / "expected.toml").read_text(encoding="utf-8"))
+
+
+def marked_place(folder, toolchain):
+    for path in folder.iterdir():
+        for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):
+            if line.endswith(("// HERE", f"// HERE under {toolchain}")):
+                return path.name, number
+    return None
+
+
+def test_every_sketch_has_its_expectation():
+    assert {path.name for path in (CORPUS / "sketches").iterdir()} == EXPECTED.keys()
+
+
+@pytest.mark.parametrize("toolchain", ["gcc", "zig"])
+@pytest.mark.parametrize("name", EXPECTED)
+def test_verdict_place_and_words(name, toolchain):
+    expected = EXPECTED[name] | EXPECTED[name].get(toolchain, {})
+    folder = CORPUS / "sketches" / name
+    game = find_game(expected.get("game", "maze"))
+    with virtual_rig(folder, toolchain) as rig:
+        session = rig.session(rig.firmware(game.name))
+        *earlier, result = (
+            session.play(game.deal(42, level + 1)) for level in range(expected.get("games", 1))
+        )
+
+    english, japanese = result.explanation.say("en"), result.explanation.say("ja")
+    where = result.explanation.where
+    assert all(game.passed for game in earlier)
+    assert result.verdict == expected["verdict"], english
+    assert (where and (where.file, where.line)) == marked_place(folder, toolchain), english
+    assert expected.get("says", "") in english
+    assert expected.get("prints", "") in "\n".join(line.text for line in result.debug)
+    assert re.search("[ぁ-ん]", result.explanation.what.ja), japanese
+    if expected["verdict"] not in ("passed", "rig_error"):
+        assert re.search("[ぁ-ん]", result.explanation.hint.ja), japanese
