@@ -49,7 +49,8 @@ def json_objects(lines: Sequence[str]) -> Iterator[tuple[int, dict[str, Any]]]:
             fields = msgspec.json.decode(line, type=dict[str, Any])
             in_range = _in_range(fields)
         except (ValueError, RecursionError):
-            if begun and not any(map(str.strip, lines[number:])):
+            # Only a last line with no line break after it was cut; any other is damaged.
+            if begun and number == len(lines):
                 return
             raise UsageError(f"line {number}: this is not a whole JSON object") from None
         if not in_range:

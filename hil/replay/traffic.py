@@ -14,6 +14,7 @@ from hil.match.judge import Judge, MismatchError
 from hil.match.recording import Earlier, Header, MovedOn
 from hil.replay.lines import blaming
 from hil.replay.reader import Stored
+from hil.verdict import Verdict
 
 _LINK_LOST = "the page lost its link to the board"
 
@@ -105,5 +106,8 @@ def _follow(header: Header, events: Sequence[tuple[Event, int]]) -> Stored:
             judge.feed(kept)
         except MismatchError:
             break  # Judging the recording will name the line.
-    stored.complete = judge.over or judge.decided
+    # The referee gives up on a request whose reply was cut off, if the level hangs on that reply.
+    stored.complete = (
+        judge.result().verdict is not Verdict.RIG_ERROR if judge.decided else judge.over
+    )
     return stored

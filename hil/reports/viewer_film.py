@@ -51,13 +51,15 @@ def film(
         raw = report_hex(row.report) if row.report else ""
         return (row.kind, row.text, raw, *([] if asked is None else [asked]))
 
-    rows = sorted(_rows(result, lang), key=lambda row: (row.t, row.step))
+    # Text is collected together with the report that follows it.
+    rows = sorted(_rows(result, lang), key=lambda row: (row.t, row.step, row.kind != "text"))
     steps, times = [row.step for row in rows], [row.t for row in rows]
     phrases: dict[tuple[object, ...], int] = {}
     phrase_numbers = [phrases.setdefault(phrase(row), len(phrases)) for row in rows]
 
     def row_of(answer: Answer) -> int:
-        return bisect_left(times, answer.asked_at + answer.latency)
+        first = bisect_left(times, answer.asked_at + answer.latency)
+        return next(n for n in range(first, len(rows)) if rows[n].kind != "text")
 
     moment = None
     if fatal:

@@ -24,7 +24,7 @@ BOARDS = {
 
 GAMES = Text("{count} games", "{count} ゲーム")
 WARNING = Text("Warning: {warning}", "注意: {warning}")
-BUDGET = Text("budget {ms:g} ms", "制限 {ms:g} ms")
+BUDGET = Text("budget {ms:g}\xa0ms", "制限 {ms:g}\xa0ms")
 
 STEPS = Text("Steps", "歩数")
 SHORTEST = Text("Shortest", "最短")

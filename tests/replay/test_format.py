@@ -17,6 +17,12 @@ from tests.support import ROOT
 CAPTURE_1 = (DATA / "capture1.jsonl").read_bytes()
 
 
+def test_the_manuals_example_opens():
+    manual = (ROOT / "docs/recordings.md").read_text(encoding="utf-8")
+    [game] = read_games(manual.split("```json")[1].split("```")[0].encode())
+    assert game.result.verdict == game.claimed
+
+
 def test_version_1_opens():
     """Never change the two files in data/: they stand for those that users have kept."""
     assert [(game.result.verdict, game.result.steps) for game in read_games(VERSION_1)] == [
@@ -112,6 +118,7 @@ def test_a_game_cannot_be_won_by_lowering_its_target(tmp_path):
         (VERSION_1.replace(b'"game":"maze"', b'"game":"chess"'), "chess"),
         (VERSION_1.replace(b'"budget_ms":100', b'"budget_ms":1e300'), "budget"),
         (VERSION_1.replace(b'"t":', b'"t":' + b"9" * 400), "line 2"),
+        (VERSION_1[:-2] + b",}\n", "not a whole JSON object"),
         (b'{"a":' * 100_000, "line 1"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -129,7 +129,8 @@ def test_requests_after_the_goal_do_no_harm():
 
 def test_a_log_that_stops_or_loses_the_board_blames_nobody():
     log = maze_log(SHORT_MAZE, [("MOVE", 13, 14)])
-    assert "incomplete" in only_result(log).explanation.what.en
+    for cut in range(40):
+        assert "incomplete" in only_result(log[: len(log) - cut]).explanation.what.en
     unplugged = only_result(log + "\n10:00:09.000\nSYS\n切断されました")
     assert unplugged.verdict == "rig_error"
     assert "lost its link" in unplugged.explanation.what.en
@@ -150,12 +151,13 @@ def test_a_sketch_that_strays_into_the_unknown_differs(tmp_path):
         (SHORT_LOG.replace("RX\nCMD_SENSE", "CMD_SENSE"), "line 10: this entry lacks"),
         (SHORT_LOG.replace("x=12", "x=999"), "line 12: the Maze page does not write"),
         (SHORT_LOG + "\n10:00:09.000\nSYS\nゴール到達 ★ 1.00秒 / 5回移動", "counted 5 moves"),
+        (SHORT_LOG.replace("TX\n02 01", "SYS\nnot"), "line 18: the reply .* is missing"),
         (SHORT_LOG.split("\n", 6)[-1], "no game starts"),
         (SNAKE_LOG.split("\n", 3)[-1], "last 200 entries"),
         (SNAKE_LOG.replace("ROCKS: 2", "ROCKS: 3"), "3 rocks, but the log holds 2"),
         (SNAKE_LOG.replace("(5, 6)", "(5, 16)"), "line 12: .* outside"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_log_that_does_not_add_up_is_refused(log, complaint):
     with pytest.raises(UsageError, match=complaint):

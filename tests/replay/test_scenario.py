@@ -20,6 +20,7 @@ def run(pytester, *options):
     return pytester.runpytest_subprocess("scenarios/replay", "--hil-lang=en", "-rfEs", *options)
 
 
+@pytest.mark.slow
 def test_the_reference_passes_what_we_ship(pytester, folder):
     run(pytester).assert_outcomes(passed=3)
 

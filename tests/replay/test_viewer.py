@@ -67,7 +67,7 @@ def test_board_chart_log_and_keys_are_linked(tab, show, tmp_path):
     answers = result_of(WALKED).answers
     reading = f"#{len(answers)}: {answers[-1].latency / 1000:.1f} ms"
     assert tab.locator(".reading").inner_text() == reading
-    assert tab.locator(".chart .budget").inner_text() == "budget 100 ms"
+    assert tab.locator(".chart .budget").inner_text().split() == ["budget", "100", "ms"]
 
     assert tab.locator(".board .oracle").get_attribute("d").count("L") == 33
     assert tab.locator(".board .oracle").is_visible()

@@ -8,6 +8,7 @@ from contextlib import suppress
 
 import msgspec
 
+from hil.errors import UsageError
 from hil.games.grid import Cell, Tile
 from hil.games.maze.generator import SIZE
 from hil.games.maze.level import Maze
@@ -37,7 +38,11 @@ class MazePage(Page):
 
     def read_log(self, entries: Sequence[LogEntry]) -> list[Traffic]:
         _check_replies(entries)
-        traffic = [report for entry in entries if (report := _traffic(entry))]
+        reports = [*map(_traffic, entries[:-1])]
+        # A selection made by hand may end in the middle of an entry.
+        with suppress(UsageError):
+            reports.append(_traffic(entries[-1]))
+        traffic = [report for report in reports if report]
         # A report is logged once its transfer is over, so a quick board's answer can come first.
         for n in range(len(traffic) - 2):
             goal, early, start = traffic[n : n + 3]
@@ -117,16 +122,20 @@ def _check_replies(entries: Sequence[LogEntry]) -> None:
     moves: int | None = None
     for entry in entries:
         if request := _REQUEST.match(entry.text):
+            if owed is not None:
+                raise entry.refusal("the reply to the request before this one is missing")
             owed = Code[request[4]]
             if moves is not None and request[1] == "MOVE" and owed not in (Code.WALL, Code.OUT):
                 moves += 1
         elif sent := _SENT.match(entry.text):
             command, code, *_ = bytes.fromhex(sent[1])
             if command == GOAL:
-                moves = 0
+                moves, owed = 0, None
             elif command == RESULT and owed is not None:
                 if code != owed:
                     raise entry.refusal(f"this reply is not the {owed.name} of the entry before it")
                 owed = None
+        elif entry.text.startswith(_LINK_LOST):
+            owed = None
         elif (total := _GOAL_REACHED.match(entry.text)) and moves not in (None, int(total[1])):
             raise entry.refusal(f"the page counted {total[1]} moves, but the log holds {moves}")

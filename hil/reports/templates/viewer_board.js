@@ -44,8 +44,8 @@ function mountBoard(svg, film, rows) {
   layer("wall", squares(cellsOf("#")));
   const sensed = layer("sensed");
   const visited = layer("visited");
-  const walked = layer("walked");
   const doomed = layer("doomed");
+  const walked = layer("walked");
   layer("oracle", line(film.oracle));
   token("start", film.path[0], disc(0.24));
   const fatalCell = film.fatal === null ? null : (film.path[film.fatal] ?? film.path.at(-1));
@@ -69,7 +69,7 @@ function mountBoard(svg, film, rows) {
     const askedSoFar = new Set(rows.slice(0, position + 1).map((row) => row.cell));
     askedSoFar.delete(undefined);
     sensed.setAttribute("d", dots([...askedSoFar]));
-    visited.setAttribute("d", line(path));
+    visited.setAttribute("d", lost ? "" : line(path));
     walked.setAttribute("d", line(withoutLoops(lost ? path.slice(0, film.fatal) : path)));
     doomed.setAttribute("d", lost ? line(path.slice(Math.max(0, film.fatal - 1))) : "");
     place(head, path.at(-1));

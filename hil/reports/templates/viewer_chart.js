@@ -18,8 +18,8 @@ function mountChart(chart, reading, film, answerRows, seek) {
   draw(svg, "path", { class: "late", d: bars((n) => late.has(n)) });
   draw(svg, "path", { class: "limit", d: `M0 ${100 - height(budget)}H${columns}` });
   const cursor = draw(svg, "path", { class: "cursor" });
-  chart.querySelector(".budget").style.bottom = `${Math.min(80, height(budget))}%`;
-  if (top > budget * 1.25) chart.querySelector(".top").textContent = milliseconds(top);
+  chart.querySelector(".budget").style.bottom = `${Math.max(14, height(budget))}%`;
+  if (height(budget) < 65) chart.querySelector(".top").textContent = `${Math.round(top / 1000)} ms`;
 
   const follow = (event) => {
     if (!event.buttons) return;
