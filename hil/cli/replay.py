@@ -84,7 +84,8 @@ def command(
     """Judge FILE again from its reports: a recording, a bookmarklet's capture or a page's log.
 
     With --firmware, that sketch plays the recorded level, and the status is 0 if every report
-    matches and 1 if one differs. Budgets are the recording's own unless they are given here.
+    matches and 1 if one differs. Without it no sketch is run, not even the reference. Budgets are
+    the recording's own unless they are given here.
     """
     if bookmarklet and not file:
         _check_page_name(bookmarklet)
