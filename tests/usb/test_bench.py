@@ -216,6 +216,14 @@ def test_an_unlisted_board_is_used_only_if_it_is_the_only_one(lab, puppet):
     assert count(lab.bench().boot(puppet)) == 1
 
 
+def test_a_new_board_that_shows_nothing_on_usb_needs_no_hil_toml(lab, puppet):
+    lab.bus.connect("1-1", hardware := EmulatedBoard(build("Mute").binary))
+    hardware.plug_in()
+    student = Student(hardware)
+    assert count(lab.bench(student).boot(puppet)) == 1
+    assert len(student.requests) == 1
+
+
 def test_a_listed_board_that_is_missing_is_not_replaced_by_another(lab, puppet):
     lab.add("3-2", EmulatedBoard(), **CABLE)
     lab.bus.connect("1-1", stranger := EmulatedBoard())

@@ -85,12 +85,9 @@ def test_a_game_has_a_time_limit(board, monkeypatch):
     assert isinstance(board.receive(30_000_000), Overrun)
 
 
-def test_uart_text_becomes_events_up_to_a_cap(board, monkeypatch):
-    monkeypatch.setattr(usb_board, "MOST_CONSOLE_CHARACTERS", 8)
-    board.start_game()
-    first, second = ask(board, PRINT), ask(board, PRINT)
-    assert first == Printed(first.t, "serial", "こんにちは\n")
-    assert second.text == "こん\n[the rest is not kept]\n"
+def test_uart_text_becomes_an_event(board):
+    printed = ask(board, PRINT)
+    assert printed == Printed(printed.t, "serial", "こんにちは\n")
 
 
 def test_a_lost_uart_does_not_end_the_game(board, hardware):

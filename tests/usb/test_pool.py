@@ -71,7 +71,7 @@ def test_workers_take_turns_on_one_board_and_share_one_press(lab, puppet, one_xd
         waiting = threads.submit(one_test, second)
         assert wait_until(first._pool.someone_waits, 60)
         assert (one_test(first), waiting.result()) == (3, 2)
-    assert len(student.requests) == 1
+    assert sum("button" in request for request in student.requests) == 1
 
 
 def test_a_broken_board_is_set_aside_for_every_worker(lab, puppet, one_xdist_run):

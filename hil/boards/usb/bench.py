@@ -14,7 +14,7 @@ from hil.boards.usb.link import Bus, HidBus, NoAccess
 from hil.boards.usb.person import Person, Terminal
 from hil.boards.usb.pool import Lease, Pool
 from hil.boards.usb.station import SketchAbsent, Station
-from hil.boards.usb.wiring import NeedsPerson
+from hil.boards.usb.wiring import NeedsPerson, wait_until
 from hil.build.image import FLASH_BYTES, VIRTUAL_MARK, Image
 from hil.build.sketch import Sketch
 from hil.errors import RigError, UsageError
@@ -29,6 +29,12 @@ _NO_BOARD = Text(
     "no UIAPduino is attached. Plug one in with its button held down, or ask `hil doctor`",
     "UIAPduino が見つかりません。ボタンを押したまま挿してください。`hil doctor` で確認できます",
 )
+
+_PLUG_IN = Text(
+    "Hold the board's button down, plug it in and let go.",
+    "ボードのボタンを押したまま USB に挿して、ボタンを離してください。",
+)
+_WAITING = Text("Waiting for a board that is in use.", "使用中のボードが空くのを待っています。")
 
 T = TypeVar("T")
 
@@ -59,6 +65,7 @@ class UsbBench:
         self._pool: Pool | None = None
         self._held: _Held | None = None
         self._absences: defaultdict[str, list[str]] = defaultdict(list)
+        self._said: set[Text] = set()
         self._compiler = config.compiler(settings.lang)
         self.toolchain = "unknown" if settings.flash == "none" else "arduino-cli"
 
@@ -66,7 +73,9 @@ class UsbBench:
         board = f"USB board at {', '.join(self._boards)}" if self._boards else "USB board"
         if self._settings.flash == "none":
             return f"{board}, as it is: its firmware is not checked"
-        return f"{board}, arduino-cli"
+        firmware = self._settings.firmware
+        prebuilt = firmware and firmware.suffix.lower() == ".bin"
+        return f"{board}, {'prebuilt image' if prebuilt else self.toolchain}"
 
     def build(self, sketch: Sketch) -> Image:
         if self._settings.flash == "none":
@@ -137,19 +146,30 @@ class UsbBench:
             board = self._only_attached_board()
             self._boards[board.port] = board
         self._pool = self._pool or Pool(list(self._boards), self._config)
-        lease = self._pool.take()
+        lease = self._pool.take(on_wait=lambda: self._say_once(_WAITING))
         board = self._boards[lease.port]
         station = Station(board, self._config, self._settings, self._bus, self._person)
         self._held = _Held(lease, station)
         return self._held
 
     def _only_attached_board(self) -> BoardConfig:
+        # A board whose sketch does not use USB cannot be seen at all.
+        wait = self._config.usb.button_wait_s if self._settings.flash == "bootloader" else 0
+        if wait and not self._bus.devices() and self._say_once(_PLUG_IN):
+            wait_until(self._bus.devices, wait)
         ports = [device.port for device in self._bus.devices()]
         if not ports:
             raise RigError(_NO_BOARD.say(self._settings.lang))
         if len(ports) > 1:
             raise UsageError(f"boards are attached at {', '.join(ports)}; list yours in hil.toml")
         return BoardConfig(ports[0])
+
+    def _say_once(self, words: Text) -> bool:
+        if words in self._said or not self._person.present:
+            return False
+        self._said.add(words)
+        self._person.tell(words)
+        return True
 
     def _unlisted(self, port: str) -> BoardConfig:
         if self._settings.flash == "command":

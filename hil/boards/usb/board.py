@@ -12,7 +12,6 @@ from hil.errors import RigError
 from hil.language import Lang, Text
 
 PLAYING_LIMIT_S = 300
-MOST_CONSOLE_CHARACTERS = 65_536
 
 _FEATURE_BYTES = 32
 _INPUT_BYTES = 8
@@ -61,7 +60,6 @@ class UsbBoard:
         self._began = time.perf_counter_ns()
         self._check_at = _NEXT_CHECK_US
         self._console_at = 0
-        self._console_room = MOST_CONSOLE_CHARACTERS
 
     def send(self, report: bytes) -> events.Sent | events.RigFault:
         if self.lost is None:
@@ -166,13 +164,10 @@ class UsbBoard:
 
     def _read_console(self, console: Callable[[], str]) -> str:
         try:
-            text = console()
+            return console()
         except RigError as problem:
             self._console = None
             return f"\n[{problem}]\n"
-        text = text[: self._console_room]
-        self._console_room -= len(text)
-        return text + "\n[the rest is not kept]\n" if text and not self._console_room else text
 
     def _drain(self) -> None:
         deadline = time.perf_counter() + _SEVERAL_POLLS_S

@@ -70,7 +70,7 @@ class UsbConfig(Struct, frozen=True, forbid_unknown_fields=True):
     power_off_s: Seconds = 1.5
     replug_wait_s: Seconds = 10
     button_wait_s: Seconds = 120
-    board_wait_s: Seconds = 600
+    board_wait_s: Seconds = 1800
     command_wait_s: Seconds = 60
     build_wait_s: Seconds = 300
 

@@ -21,7 +21,7 @@ class Person(Protocol):
     @property
     def present(self) -> bool: ...
 
-    def ask(self, request: Text) -> None: ...
+    def tell(self, words: Text) -> None: ...
 
     def show_progress(self, port: str, done: int, total: int) -> None: ...
 
@@ -34,8 +34,8 @@ class Terminal:
     def present(self) -> bool:
         return self._write("")
 
-    def ask(self, request: Text) -> None:
-        self._write(f"\n>>> {request.say(self._lang)}\n")
+    def tell(self, words: Text) -> None:
+        self._write(f"\n>>> {words.say(self._lang)}\n")
 
     def show_progress(self, port: str, done: int, total: int) -> None:
         line = _FLASHING.format(port=port, done=done, total=total).say(self._lang)

@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 import shutil
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -90,7 +90,7 @@ class Pool:
         self._queue.release()
         return False
 
-    def take(self) -> Lease:
+    def take(self, on_wait: Callable[[], object] = lambda: None) -> Lease:
         lease = None
 
         def served() -> bool:
@@ -100,7 +100,9 @@ class Pool:
             return lease is not None
 
         try:
-            wait_until(served, self._wait_s)
+            if not served():
+                on_wait()
+                wait_until(served, self._wait_s)
         finally:
             self._queue.release()
         if lease is None:
@@ -142,7 +144,9 @@ class Pool:
 
     def _write(self, port: str, record: Record) -> None:
         with self._records_lock():
-            (self._folder / f"{port}.json").write_bytes(msgspec.json.encode(record))
+            draft = self._folder / "draft"
+            draft.write_bytes(msgspec.json.encode(record))
+            draft.replace(self._folder / f"{port}.json")
 
     def _records_lock(self) -> BaseFileLock:
         return FileLock(self._folder / "records.lock", timeout=60)

@@ -146,7 +146,7 @@ class Wiring:
         if not (wait and self._person.present):
             state = _STATES[old.mode if old else None]
             raise NeedsPerson(_NOBODY.format(state=state, action=action).say(self._lang))
-        self._person.ask(_REQUEST.format(port=self._board.port, action=action))
+        self._person.tell(_REQUEST.format(port=self._board.port, action=action))
         if device := self.wait_for(mode, old, wait):
             return device
         raise NeedsPerson(_UNANSWERED.format(s=wait, action=action).say(self._lang))

@@ -74,9 +74,9 @@ class Student(Nobody):
         self.board = board
         self.requests = []
 
-    def ask(self, request):
+    def tell(self, request):
         self.requests.append(request.en)
         if "press the board's button once" in request.en:
             self.board.press_button()
-        else:
-            self.board.plug_in(button="hold its button" in request.en)
+        elif "plug" in request.en:
+            self.board.plug_in(button="button down" in request.en)
