@@ -17,8 +17,8 @@ _MOODLE = re.compile(
     r"(?P<owner>(?P<name>.*?)_(?P<id>[0-9]+)_assignsubmission_)[a-z]+_?(?P<file>.*)"
 )
 _CANVAS = re.compile(
-    r"(?P<name>.*?)(?P<late>_LATE|_late)?_(?P<id>[0-9]+)_"
-    r"(?:(?P<attachment>[0-9]+)_(?P<file>.+)|(?P<typed>(?:text|link)\.html))"
+    r"(?P<name>.*?)(?P<late>_LATE|_late)?_(?P<id>[1-9][0-9]*)_"
+    r"(?:(?P<attachment>[1-9][0-9]*)_(?P<file>.+)|(?P<typed>(?:text|link)\.html))"
 )
 _RESUBMITTED = re.compile(r"-[0-9]{1,2}(?=\.\w+$)")
 _COPY = re.compile(r" ?\([0-9]+\)$")

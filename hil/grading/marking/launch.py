@@ -72,6 +72,7 @@ def run_batch(batch: Batch, scenarios: Scenarios, workers: Workers) -> Generator
         assert process.stdout is not None
         try:
             yield from read_messages(process.stdout)
+            process.wait()
         finally:
             # Closing the pipe asks it to stop, and gives it the chance to put its boards back.
             process.stdout.close()

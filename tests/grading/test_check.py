@@ -1,0 +1,65 @@
+"""`hil check`, run as a student or an autograder runs it."""
+
+import json
+
+import pytest
+
+from tests.grading.conftest import REFERENCE
+from tests.grading.support import SEED, write_tree, zipped
+from tests.maze_sketches import BY_VERDICT, EACH_MOVE_LINE
+from tests.support import run_hil
+
+
+def test_the_reference_earns_full_marks_from_its_own_folder(tmp_path):
+    trap = {"scenarios/maze/test_it.py": "raise SystemExit"}
+    write_tree(tmp_path, {"Mine.ino": REFERENCE.read_bytes(), **trap})
+    run = run_hil("check", cwd=tmp_path)
+    assert run.returncode == 0, run.stderr
+    assert "100 / 100" in run.stdout
+    assert "Not used, because they lie in the sketch's folder: scenarios" in run.stdout
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["Mine.ino", "scenarios"]
+
+
+def test_it_predicts_the_grade_and_names_the_first_thing_to_fix(graded):
+    write_tree(graded.folder, {"mine.zip": zipped({"MazeSolver.ino": BY_VERDICT["too_slow"]})})
+    options = (f"--seed={SEED}", "--lang=ja", "--html=page.html")
+    run = run_hil("check", "mine.zip", *options, cwd=graded.folder)
+    assert run.returncode == 1
+    assert f"{graded.rows['student-03']['score']} / 100" in run.stdout
+    assert "最初に直すところ" in run.stdout
+    assert f"MazeSolver.ino:{EACH_MOVE_LINE}" in (graded.folder / "page.html").read_text("utf-8")
+
+
+def test_the_wrong_folder_is_not_a_zero(tmp_path):
+    run = run_hil("check", cwd=write_tree(tmp_path, {"notes.txt": ""}))
+    assert (run.returncode, run.stdout) == (2, "")
+    assert "no .ino file among: notes.txt" in run.stderr
+
+
+def autograde(room, files, **environment):
+    write_tree(room.folder / "submission", files)
+    options = ("--game=maze", "--gradescope=results/results.json")
+    run = run_hil("check", "submission", *options, cwd=room.folder, HIL_SEED=SEED, **environment)
+    return run.returncode, room.folder / "results" / "results.json"
+
+
+def test_gradescope(graded):
+    status, path = autograde(graded, {"MazeSolver.ino": BY_VERDICT["too_slow"]})
+    results = json.loads(path.read_bytes())
+    assert (status, results["score"]) == (0, float(graded.rows["student-03"]["score"]))
+    assert [(test["max_score"], test["status"]) for test in results["tests"]] == [
+        (60, "passed"),
+        (25, "failed"),
+        (15, "failed"),
+    ]
+    assert sum(test["score"] for test in results["tests"]) == pytest.approx(results["score"])
+    assert "delay" in results["output"]
+    assert SEED not in path.read_text(encoding="utf-8")
+
+
+def test_gradescope_gets_a_reason_for_a_zero_and_no_score_for_our_fault(graded):
+    status, path = autograde(graded, {"report.pdf": ""})
+    results = json.loads(path.read_bytes())
+    assert (status, results["score"], "report.pdf" in results["output"]) == (0, 0, True)
+    status, path = autograde(graded, {"a.ino": BY_VERDICT["passed"]}, HIL_CACHE=str(REFERENCE))
+    assert (status, path.exists()) == (3, False)

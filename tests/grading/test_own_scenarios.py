@@ -1,0 +1,106 @@
+"""A teacher's scenarios may assert half-way, be wrong, or take their worker down."""
+
+import pytest
+
+from tests.grading.support import FEW_MAZES, Classroom
+from tests.maze_sketches import BY_VERDICT, walker
+
+IMPATIENT = """
+import pytest
+from hil import Maze
+
+def test_asserts_after_each_game(play, seed):
+    for level in (1, 2, 3):
+        play(Maze.from_seed(seed, level)).assert_passed()
+
+def test_has_opinions(play, seed):
+    if not play(Maze.from_seed(seed)).passed:
+        pytest.skip("no use going on")
+    assert play(Maze.from_seed(seed, 2), reset=True).requests < 3
+
+@pytest.fixture
+def warmed_up(play):
+    assert play(Maze.from_seed(1)).passed
+
+def test_after_a_fixture(warmed_up, play):
+    play(Maze.from_seed(2))
+
+def test_plays_nothing(hil_board):
+    pass
+
+def test_is_no_scenario():
+    raise SystemExit
+"""
+PAIR = {"a": BY_VERDICT["passed"], "b": BY_VERDICT["gave_up"]}
+
+
+def on_a_loss(action):
+    return (
+        f"{FEW_MAZES}\n"
+        "def test_risky(play, seed):\n"
+        "    import os, pathlib, time\n"
+        "    if not play(Maze.from_seed(seed)).won:\n"
+        f"        {action}\n"
+    )
+
+
+def test_everyone_plays_every_game_however_the_test_ends(tmp_path):
+    loses_once = walker("int games;", solve="if (games++) walk();")
+    sketches = {"quick": walker(), "slow": BY_VERDICT["too_slow"], "unlucky": loses_once}
+    room = Classroom(tmp_path, sketches, IMPATIENT)
+    assert "1 tests play no game" in room.grade().stdout
+    assert [game["verdict"] for game in room.games("slow")] == ["too_slow"] * 7
+    assert float(room.rows["quick"]["score"]) - float(room.rows["slow"]["score"]) == pytest.approx(
+        15
+    )
+    won = [game["verdict"] == "passed" for game in room.games("unlucky")]
+    assert won == [False, True, True, False, True, False, True]
+
+
+def test_a_bug_in_a_scenario_leaves_the_grade_open_until_it_works(tmp_path):
+    room = Classroom(tmp_path, PAIR, on_a_loss("os.environ['MENDED']"))
+    room.grade(status=3)
+    assert room.column("status") == {"a": "graded", "b": "rig_error"}
+    assert (room.rows["b"]["score"], "KeyError" in room.rows["b"]["notes"]) == ("", True)
+    assert "1 sketches played" in room.grade(MENDED="yes").stdout
+    assert (room.rows["b"]["status"], room.rows["b"]["score"]) == ("graded", "0")
+
+
+@pytest.mark.slow
+def test_a_timeout_is_no_verdict(tmp_path):
+    scenarios = on_a_loss("time.sleep(60)").replace(
+        "def test_risky", "@pytest.mark.timeout(3)\ndef test_risky"
+    )
+    room = Classroom(tmp_path, PAIR, scenarios)
+    room.grade(status=3)
+    assert room.column("status") == {"a": "graded", "b": "rig_error"}
+
+
+@pytest.mark.parametrize("jobs", [1, pytest.param(2, marks=pytest.mark.slow)])
+def test_a_sketch_that_kills_its_worker_sinks_nobody_else(tmp_path, jobs):
+    sketches = {**PAIR, "c": BY_VERDICT["too_slow"]}
+    room = Classroom(tmp_path, sketches, on_a_loss("os._exit(9)"))
+    room.grade(f"--jobs={jobs}", status=3)
+    assert room.column("status") == {"a": "graded", "b": "rig_error", "c": "graded"}
+    assert "a worker died" in room.rows["b"]["notes"]
+
+
+@pytest.mark.slow
+def test_a_worker_that_dies_once_costs_nothing(tmp_path):
+    once = f"pathlib.Path({str(tmp_path / 'died')!r})"
+    room = Classroom(tmp_path, PAIR, on_a_loss(f"{once}.exists() or ({once}.touch(), os._exit(9))"))
+    room.grade("--jobs=2")
+    assert (tmp_path / "died").exists()
+    assert len(room.games("b")) == 5
+
+
+def test_scenarios_that_do_not_load_are_named(tmp_path):
+    run = Classroom(tmp_path, PAIR, "import no_such_module").grade(status=2)
+    assert "test_it.py: ModuleNotFoundError: No module named 'no_such_module'" in run.stderr
+
+
+@pytest.mark.slow
+def test_a_scenario_that_fails_for_the_reference_gives_nobody_a_zero(tmp_path):
+    room = Classroom(tmp_path, PAIR, "def test_it(play):\n    1 / 0")
+    room.grade(status=3)
+    assert room.column("score") == {"a": "", "b": ""}

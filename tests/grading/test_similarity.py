@@ -1,0 +1,45 @@
+import pytest
+
+from hil.build.sketch import Sketch
+from hil.grading.intake.contents import Contents
+from hil.grading.intake.student import Student
+from hil.grading.intake.submissions import Submission
+from hil.grading.similarity import fingerprint, same_code
+
+CODE = 'MazeHID maze;\nvoid setup() { int a = 1; say("a // b"); }\n'
+
+
+def sketch(code, name="a.ino", **more):
+    return Sketch("s", {name: code.encode(), **more}, name)
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        sketch("\ufeff/* 学生一 */" + CODE.replace("\n", " // mine\r\n")),
+        sketch(CODE.replace(" = ", "=").replace("{ ", "{\n\t")),
+        sketch(CODE, "renamed.ino"),
+        sketch(CODE, **{"MazeHID.h": b"class MazeHID {};", "notes.h": b"// nothing"}),
+    ],
+)
+def test_comments_spacing_and_names_hide_nothing(other):
+    assert fingerprint(other) == fingerprint(sketch(CODE))
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("1", "2"), ("// b", "// c"), ("a //", "a  //"), ("int a", "inta")]
+)
+def test_other_code_is_not_flagged(old, new):
+    assert fingerprint(sketch(CODE.replace(old, new))) != fingerprint(sketch(CODE))
+
+
+def test_whose_code_it_is():
+    def submission(name, mark, origin=None):
+        contents = Contents.of_sketch(sketch(CODE.replace("1", mark)))
+        return Submission(Student("files", name, label=name, key=name), contents, origin or name)
+
+    marks = {"a": "1", "b": "1", "c": "2", "d": "2", "e": "3"}
+    team = [submission(name, "4", "team") for name in "fg"]
+    everyone = [*(submission(name, mark) for name, mark in marks.items()), *team]
+    found = same_code(everyone, "maze", {"the starter": sketch(CODE)})
+    assert found == {"a": "the starter", "b": "the starter", "c": "d", "d": "c"}
