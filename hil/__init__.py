@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from hil.errors import HilError, RigError, UsageError
+    from hil.fixtures.recorded import recorded_games
     from hil.games.maze import Maze
-    from hil.games.snake import Field
+    from hil.games.snake import Field, winnable_field
     from hil.match.oracle import winnable
     from hil.match.result import Result
     from hil.match.rig import Rig
@@ -25,7 +26,9 @@ __all__ = [
     "RigError",
     "UsageError",
     "Verdict",
+    "recorded_games",
     "winnable",
+    "winnable_field",
 ]
 
 _MODULES = {
@@ -37,7 +40,9 @@ _MODULES = {
     "RigError": "hil.errors",
     "UsageError": "hil.errors",
     "Verdict": "hil.verdict",
+    "recorded_games": "hil.fixtures.recorded",
     "winnable": "hil.match.oracle",
+    "winnable_field": "hil.games.snake",
 }
 
 

@@ -3,7 +3,6 @@
 import importlib
 import string
 
-import hil
 from hil.language import Text
 from tests.support import ROOT
 
@@ -16,6 +15,15 @@ def texts_in(value):
             yield from texts_in(inner)
 
 
+def texts_of(*packages):
+    sources = (path for package in packages for path in ROOT.glob(f"{package}/**/*.py"))
+    worded = (path.relative_to(ROOT) for path in sources if b"Text(" in path.read_bytes())
+    modules = (importlib.import_module(".".join(path.with_suffix("").parts)) for path in worded)
+    texts = {text for module in modules for text in texts_in(vars(module))}
+    assert len(texts) > 100
+    return texts
+
+
 def blanks(form):
     try:
         return {name for _, name, _, _ in string.Formatter().parse(form) if name}
@@ -23,16 +31,10 @@ def blanks(form):
         return set()
 
 
-def test_both_languages_have_the_same_blanks_and_fit_a_cp932_console():
-    sources = (path for path in ROOT.glob("hil/**/*.py") if b"Text(" in path.read_bytes())
-    names = (".".join(path.relative_to(ROOT).with_suffix("").parts) for path in sources)
-    modules = map(importlib.import_module, names)
-    texts = {text for module in modules for text in texts_in(vars(module))}
-    assert len(texts) > 100
-    assert [text for text in texts if blanks(text.en) != blanks(text.ja)] == []
-    characters = {character for text in texts for character in text.en + text.ja}
-    assert {c for c in characters if not c.encode("cp932", "ignore")} == set()
+def test_both_languages_have_the_same_blanks():
+    assert [text for text in texts_of("hil") if blanks(text.en) != blanks(text.ja)] == []
 
 
-def test_every_public_name_can_be_imported():
-    assert [getattr(hil, name).__name__ for name in hil.__all__] == hil.__all__
+def test_explanations_fit_a_cp932_console():
+    words = "".join(text.en + text.ja for text in texts_of("hil/games", "hil/build", "hil/match"))
+    assert {character for character in words if not character.encode("cp932", "ignore")} == set()

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +14,8 @@ from rich.text import Text as Styled
 
 from hil.cli import EXIT_FAILED, EXIT_RIG
 from hil.cli.options import exit_status, plain_console, with_settings
+from hil.cli.outputs import check_page, recording_path, write_file, write_viewer
 from hil.errors import UsageError
-from hil.games.game import Level
 from hil.language import Lang, Text
 from hil.match.result import Result
 from hil.match.rig import Rig
@@ -29,7 +28,6 @@ from hil.reports.comparison import comparison_account, comparison_summary
 from hil.reports.header import run_header
 from hil.settings import Settings
 
-_MOST_GAMES_IN_A_PAGE = 200
 _BUDGETS = ("budget", "first_budget")
 _LEVEL_ONLY = Text(
     "This page's log holds the level ({level}) but not the path",
@@ -88,10 +86,10 @@ def command(
     the recording's own unless they are given here.
     """
     if bookmarklet and not file:
-        _check_page_name(bookmarklet)
+        check_page(bookmarklet)
         from hil.reports.bookmarklet import render_bookmarklet
 
-        _write_page(bookmarklet, render_bookmarklet(settings.lang))
+        write_file(bookmarklet, render_bookmarklet(settings.lang).encode())
         click.echo(_OPEN_IT.format(path=bookmarklet).say(settings.lang))
         return 0
     if bookmarklet or not file:
@@ -99,7 +97,7 @@ def command(
     budgets = {f"{name}_ms": getattr(settings, name) for name in _BUDGETS if _typed(name)}
     games = load_games(file, **budgets)
     if html:
-        _check_page(html, games)
+        check_page(html, len(games))
     # With --json, standard output holds nothing else.
     console = plain_console(stderr=as_json)
     statuses: list[int] = []
@@ -116,9 +114,7 @@ def command(
         statuses.append(showing.status)
         watched += showing.results if html else ()
     if html:
-        from hil.reports.viewer import render_viewer
-
-        _write_page(html, render_viewer(watched, settings.lang))
+        write_viewer(html, watched, settings.lang)
     return max(statuses)
 
 
@@ -134,7 +130,7 @@ def _judge(games: Sequence[KeptGame], settings: Settings, file: Path) -> Iterato
         if result is None:
             raise UsageError(_CANNOT_JUDGE.format(path=file, reason=_level_only(game)).say(lang))
         if settings.record and _typed("record"):
-            _unused_path(settings.record, result.level).write_bytes(to_jsonl(result))
+            write_file(recording_path(settings.record, result.level), to_jsonl(result))
         showing = _Showing([result], exit_status([result.verdict]))
         showing.text.append(
             (headline if len(games) > 1 and result.passed else account)(result, lang)
@@ -152,7 +148,7 @@ def _replay(games: Sequence[KeptGame], settings: Settings, console: Console) -> 
             console.print(line, style="dim")
         rerun, folder = Rerun(rig), settings.record
         for game in games:
-            sink = RecordingWriter(_unused_path(folder, game.header.level)) if folder else None
+            sink = RecordingWriter(recording_path(folder, game.header.level)) if folder else None
             replayed = rerun.play(game.header, sink)
             yield _side_by_side(game, replayed, settings.lang)
             if replayed.recording is None:
@@ -177,29 +173,3 @@ def _side_by_side(game: KeptGame, replayed: Result, lang: Lang) -> _Showing:
 
 def _level_only(game: KeptGame) -> Text:
     return _LEVEL_ONLY.format(level=level_title(game.header.level))
-
-
-def _unused_path(folder: Path, level: Level) -> Path:
-    folder.mkdir(parents=True, exist_ok=True)
-    paths = (folder / f"{level.game}-{number}.jsonl" for number in count(1))
-    return next(path for path in paths if not path.exists())
-
-
-def _check_page(html: Path, games: Sequence[KeptGame]) -> None:
-    _check_page_name(html)
-    if len(games) > _MOST_GAMES_IN_A_PAGE:
-        raise UsageError(f"a page shows at most {_MOST_GAMES_IN_A_PAGE} games, not {len(games)}")
-
-
-def _check_page_name(path: Path) -> None:
-    # `--html a.jsonl b.jsonl` is an easy slip, and a recording may be the only one of its kind.
-    if path.is_file() and path.suffix.lower() not in (".html", ".htm"):
-        raise UsageError(f"{path} exists and is not an .html file, so it is not overwritten")
-
-
-def _write_page(path: Path, page: str) -> None:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(page, encoding="utf-8")
-    except OSError as problem:
-        raise UsageError(f"cannot write {path}: {problem.strerror}") from None

@@ -5,12 +5,13 @@ from __future__ import annotations
 import json
 from collections import Counter
 from collections.abc import Iterator
-from itertools import count, product
+from itertools import product
 from pathlib import Path
 
 import click
 
 from hil.cli.options import exit_status, plain_console, with_settings
+from hil.cli.outputs import check_page, recording_path, write_viewer
 from hil.errors import UsageError
 from hil.games import find_game
 from hil.games.game import Level
@@ -21,8 +22,6 @@ from hil.reports.account import REFERENCE_ONLY, account, headline
 from hil.reports.header import run_header
 from hil.settings import MOST_NUMBERS, OPTIONS, Settings
 from hil.verdict import Verdict
-
-_MOST_GAMES_IN_A_PAGE = 200
 
 
 @click.command("run")
@@ -40,9 +39,10 @@ def command(settings: Settings, game: str, as_json: bool, html: Path | None) -> 
     drawn and the others get a line each.
     """
     total = len(settings.seed) * len(settings.level)
-    most = _MOST_GAMES_IN_A_PAGE if html else MOST_NUMBERS
-    if total > most:
-        raise UsageError(f"that is {total:,} games, and the limit is {most:,}")
+    if total > MOST_NUMBERS:
+        raise UsageError(f"that is {total:,} games, and the limit is {MOST_NUMBERS:,}")
+    if html:
+        check_page(html, total)
     levels = _levels(game.lower(), settings)
     # With --json, standard output holds nothing else.
     console = plain_console(stderr=as_json)
@@ -52,7 +52,9 @@ def command(settings: Settings, game: str, as_json: bool, html: Path | None) -> 
         for line in run_header(rig, "--board usb"):
             console.print(line, style="dim")
         for level in levels:
-            result = rig.play(level, sink=_writer(settings.record, level))
+            folder = settings.record
+            sink = RecordingWriter(recording_path(folder, level)) if folder else None
+            result = rig.play(level, sink=sink)
             if as_json:
                 click.echo(json.dumps(result.summary(settings.lang)))
             elif total == 1 or not (result.passed or verdicts[result.verdict]):
@@ -63,10 +65,7 @@ def command(settings: Settings, game: str, as_json: bool, html: Path | None) -> 
             if html and result.recording:
                 watched.append(result)
     if html and watched:
-        from hil.reports.viewer import render_viewer
-
-        html.parent.mkdir(parents=True, exist_ok=True)
-        html.write_text(render_viewer(watched, settings.lang), encoding="utf-8")
+        write_viewer(html, watched, settings.lang)
     if total > 1:
         console.print(", ".join(f"{n} {verdict}" for verdict, n in verdicts.most_common()))
     if not rig.chosen:
@@ -80,12 +79,3 @@ def _levels(name: str, settings: Settings) -> Iterator[Level]:
     for extreme in (min, max):
         game.deal(extreme(settings.seed), extreme(settings.level))
     return (game.deal(seed, number) for seed, number in product(settings.seed, settings.level))
-
-
-def _writer(folder: Path | None, level: Level) -> RecordingWriter | None:
-    if folder is None:
-        return None
-    # An earlier run's recording may be the only one of a rare failure.
-    stem = f"{level.game}-seed{level.seed}-level{level.number}"
-    paths = (folder / f"{stem}{f'-{n}' if n > 1 else ''}.jsonl" for n in count(1))
-    return RecordingWriter(next(path for path in paths if not path.exists()))

@@ -88,6 +88,7 @@ class Session:
             result = self._attempt(header, sink)
             if result.verdict in _MAY_BE_THE_BENCH and not self._bench.repeatable:
                 result = self._second_attempt(result, header, sink)
+            sink.end(result)
         except BuildError as error:
             return Result(
                 header=header, verdict=Verdict.BUILD_FAILED, explanation=error.explanation
@@ -95,7 +96,6 @@ class Session:
         except RigError as error:
             why = Explanation(wording.RIG_FAULT.format(reason=error))
             return Result(header=header, verdict=Verdict.RIG_ERROR, explanation=why)
-        sink.end(result)
         return result
 
     def _attempt(self, header: Header, sink: Sink) -> Result:

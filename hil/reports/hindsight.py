@@ -18,6 +18,12 @@ _FATAL = Text(
     "勝てなくなったのは {step} 歩目、{here} から {chosen} へ進んだときです。"
     "{rescue} へ進んでいれば、まだクリアできました。",
 )
+_FATAL_LAST = Text(
+    "The game could be won until step {step}, the last. "
+    "Moving from {here} to {rescue} would have kept it winnable.",
+    "最後の {step} 歩目までは勝てる状態でした。{here} から {rescue} へ進んでいれば、"
+    "まだクリアできました。",
+)
 _FATAL_BOUND = Text(
     "The game was lost at step {step} or earlier; the search ran out of time, so that is only a "
     "bound. It could still be won at step {open}, by moving from {here} to {rescue}.",
@@ -28,7 +34,7 @@ _FATAL_BOUND = Text(
 
 def fatal_step(result: Result) -> FatalStep | None:
     """For a game lost by its own moves, the step that lost it. Costly the first time."""
-    if result.verdict is not Verdict.COLLIDED or result.marked is None:
+    if result.verdict is not Verdict.COLLIDED:
         return None
     return oracle.fatal_step(result.level, result.path)
 
@@ -48,10 +54,9 @@ def hindsight(result: Result) -> Text | None:
     if fatal is None or not fatal.rescue:
         return None
     step = parting(result, fatal)
-    return (_FATAL if fatal.exact else _FATAL_BOUND).format(
-        step=fatal.step,
-        open=step,
-        here=result.path[step - 1],
-        chosen=(*result.path, result.marked)[step],
-        rescue=fatal.rescue[step],
-    )
+    moves = {"step": fatal.step, "here": result.path[step - 1], "rescue": fatal.rescue[step]}
+    if not fatal.exact:
+        return _FATAL_BOUND.format(open=step, **moves)
+    if step == len(result.path):
+        return _FATAL_LAST.format(**moves)
+    return _FATAL.format(chosen=result.path[step], **moves)

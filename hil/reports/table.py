@@ -21,9 +21,9 @@ Summary = Mapping[str, Any]
 _NAME = Text("scenario", "シナリオ")
 _VERDICTS = Text("verdicts", "判定")
 _FIGURES = (
-    Text("steps/best", "歩数/目標"),
+    Text("steps/\nbest", "歩数/\n目標"),
     Text("effic.", "効率"),
-    Text("max/budget ms", "最大/制限 ms"),
+    Text("max/budget\nms", "最大/制限\nms"),
 )
 _MEMORY = Text(
     "flash {flash:,} B, variables {static_ram:,} B, peak stack {peak_stack:,} B",
@@ -34,7 +34,7 @@ _MEMORY = Text(
 def summary_table(groups: Mapping[str, Sequence[Summary]], lang: Lang) -> Table:
     table = Table(box=box.ASCII2, show_edge=False, pad_edge=False, caption_justify="left")
     table.add_column(_NAME.say(lang), overflow="fold")
-    table.add_column(_VERDICTS.say(lang), overflow="fold")
+    table.add_column(_VERDICTS.say(lang), max_width=16)
     for heading in _FIGURES:
         table.add_column(heading.say(lang), justify="right", no_wrap=True)
     for name, games in groups.items():

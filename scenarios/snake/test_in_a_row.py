@@ -1,6 +1,6 @@
 """The page never reboots the board, so one level must leave nothing behind for the next."""
 
-from hil.games.snake import winnable_field
+from hil import winnable_field
 
 
 def test_three_in_a_row(play, seed):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from hil.games.snake import winnable_field
+from hil import winnable_field
 
 
 # An empty field gives a flood fill the most to do, and a crowded one a search.

@@ -6,7 +6,7 @@ share their rocks, and so their luck: that is why each level here has a seed of 
 
 import pytest
 
-from hil.games.snake import winnable_field
+from hil import winnable_field
 
 
 @pytest.mark.seeds(8)

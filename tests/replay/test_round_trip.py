@@ -97,7 +97,7 @@ def test_the_same_sketch_matches_its_recording(tmp_path):
     assert (ran.status, game["verdict"]) == (0, "collided")
     assert game["comparison"]["matches"]
     assert game["comparison"]["latency_ratio"] == 1
-    assert load_games(tmp_path / "again/snake-1.jsonl") == load_games(path)
+    assert load_games(*tmp_path.glob("again/*.jsonl")) == load_games(path)
 
 
 @pytest.fixture

@@ -32,6 +32,6 @@ def test_dropped_files_become_tests(pytester, folder):
     saved(folder / "exact", maze_log(Maze.from_seed(42), [("SENSE", 9, 9)]), "other.txt")
     stale = walker("bool done;", solve="if (!done) walk(); done = true;")
     ran = run(pytester, f"--hil-firmware={write_sketch(pytester.path, stale)}")
-    ran.assert_outcomes(passed=1, failed=2, errors=1, skipped=2, deselected=1)
+    ran.assert_outcomes(passed=1, failed=3, skipped=2, deselected=1)
     for line in ("*damaged.jsonl: line 1*", "*first difference is report 4*", "*left over*"):
         ran.stdout.fnmatch_lines([line])

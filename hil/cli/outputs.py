@@ -1,0 +1,45 @@
+"""The files that commands write beside what they print. None replaces a recording."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import count
+from pathlib import Path
+
+from hil.errors import UsageError
+from hil.games.game import Level
+from hil.language import Lang
+from hil.match.result import Result
+
+MOST_GAMES_IN_A_PAGE = 200
+
+
+def recording_path(folder: Path, level: Level) -> Path:
+    """An unused name: an earlier run's recording may be the only one of a rare failure."""
+    parts = {"seed": level.seed, "level": level.number}
+    stem = level.game + "".join(f"-{name}{n}" for name, n in parts.items() if n is not None)
+    paths = (folder / f"{stem}{f'-{n}' if n > 1 else ''}.jsonl" for n in count(1))
+    return next(path for path in paths if not path.exists())
+
+
+def check_page(path: Path, games: int = 1) -> None:
+    """Call before the work that the page will show."""
+    # `--html a.jsonl b.jsonl` is an easy slip.
+    if path.is_file() and path.suffix.lower() not in (".html", ".htm"):
+        raise UsageError(f"{path} exists and is not an .html file, so it is not overwritten")
+    if games > MOST_GAMES_IN_A_PAGE:
+        raise UsageError(f"a page shows at most {MOST_GAMES_IN_A_PAGE} games, not {games:,}")
+
+
+def write_file(path: Path, content: bytes) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+    except OSError as problem:
+        raise UsageError(f"cannot write {path}: {problem.strerror}") from None
+
+
+def write_viewer(path: Path, results: Sequence[Result], lang: Lang) -> None:
+    from hil.reports.viewer import render_viewer  # Jinja is slow to import
+
+    write_file(path, render_viewer(results, lang).encode())
