@@ -12,7 +12,7 @@ from tests.support import virtual_rig
 START, TICK, RESET = 0x01, 0x02, 0x05
 
 
-@pytest.fixture(scope="module", params=["gcc", "zig"])
+@pytest.fixture(scope="module", params=["auto", pytest.param("zig", marks=pytest.mark.slow)])
 def rig(request):
     with virtual_rig(toolchain=request.param) as rig:
         yield rig

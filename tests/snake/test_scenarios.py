@@ -79,6 +79,7 @@ def test_a_slow_loop_loses_rocks(run, tmp_path, pause_ms, outcome):
     assert ("was overwritten" in result.stdout.str()) == (outcome == "failed")
 
 
+@pytest.mark.slow
 def test_stale_rocks_show_only_when_the_rocks_change(run, spoilt_reference):
     hoard = """
         static Cell ever[256];
@@ -93,6 +94,7 @@ def test_stale_rocks_show_only_when_the_rocks_change(run, spoilt_reference):
     )
 
 
+@pytest.mark.slow
 def test_late_ticks_fail_the_latency_scenario(run, spoilt_reference):
     slow = spoilt_reference("planner.arriveAt(cell);", "planner.arriveAt(cell); delay(105);")
     result = run("test_latency.py", slow)
