@@ -14,12 +14,12 @@ from hil.errors import HilError
 _STRING = rb'"(?:[^"\\\n]|\\[^\n])*+"'
 _COMMENT_LINE = re.compile(rb"(?m)^[ \t]*+#.*$")
 _TEXT_LINE = re.compile(
-    rb"(?m)^[ \t]*+(?:\w++:[ \t]*+)?\.(?:string|asci[iz]|file|ident)[ \t\d]*+(?:%s[ \t]*+)++$"
-    % _STRING
+    rb"(?m)^[ \t]*+(?:\w++:[ \t]*+)?\.(?:string|asci[iz]|base64|file|ident)"
+    rb"[ \t\d]*+(?:%s[ \t]*+)++$" % _STRING
 )
 _SECTION_LINE = re.compile(
     rb"(?m)^[ \t]*+\.(?:section|pushsection|attribute)[ \t]"
-    rb'(?:[\w \t.$,@%\x80-\xff]|"[\w.$-]*+")*+$'
+    rb'(?:[\w \t.$,@%\x80-\xff-]|"[\w.$-]*+")*+$'
 )
 # Clang quotes a Japanese name, and its own assembler then cannot call it.
 _TEXT_OR_QUOTED_NAME = re.compile(_TEXT_LINE.pattern + rb'|"([\w.]*+[\x80-\xff][\w.\x80-\xff]*+)"')

@@ -11,13 +11,12 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Literal
+from typing import IO, ClassVar, Literal
 
 from hil.errors import HilError, RigError
 
 MIB = 1024 * 1024
 MOST_OUTPUT_READ = 256 * 1024
-LONGEST_LINE_READ = 600
 
 # Nearly every step is over before the first look, and so never pays for importing psutil.
 _FIRST_LOOK_S = 0.3
@@ -25,7 +24,7 @@ _LOOK_EVERY_S = 0.05
 # CPATH, GCC_EXEC_PREFIX and their like would change what is read, and so the image.
 _INHERITED = ("PATH", "SYSTEMROOT", "LD_LIBRARY_PATH")
 
-Resource = Literal["time", "memory", "output"]
+Resource = Literal["time", "memory", "output", "outline"]
 
 
 @dataclass(frozen=True)
@@ -36,6 +35,8 @@ class Allowance:
     """Processor time, so that a busy host fails no sketch."""
     memory: int = 1024 * MIB
     output: int = 64 * MIB
+    outline: ClassVar[int] = 20_000
+    """Tokens outside function bodies and tables. We parse those in our own process."""
     wall_s: float = 600
     """A step that takes this long without using its processor time is the host's fault."""
 
@@ -85,8 +86,7 @@ class Workshop:
             self._supervise(process, log)
             log.seek(0)
             output = log.read(MOST_OUTPUT_READ).decode(errors="replace")
-        lines = (line.rstrip("\r")[:LONGEST_LINE_READ] for line in output.split("\n"))
-        return Finished(process.returncode, "\n".join(lines))
+        return Finished(process.returncode, output.replace("\r\n", "\n"))
 
     def _supervise(self, process: subprocess.Popen[bytes], log: IO[bytes]) -> None:
         # Popen.wait with a timeout polls, which would add to the time of every build.

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from hil.verdict import Location
 
+_LONGEST_LINE = 600
 _PLACE = r"(?:\./)?(?P<file>[^:\n]+):(?P<line>\d{1,9})(?::(?P<column>\d{1,9}))?"
 _REMARK = re.compile(_PLACE + r": +(?:(?P<kind>(?:fatal )?error|warning|note): )?(?P<message>.*)")
 _IN_FUNCTION = re.compile(r"[^:\n]+: (?:In .*function '[^'(]*?([\w:]+)[(']|In |At )")
@@ -32,11 +33,16 @@ class Diagnostic:
         return self.places[0] if self.places else None
 
 
+def short_lines(output: str) -> list[str]:
+    """A sketch can make a line of any length, and patterns are slow on long ones."""
+    return [line[:_LONGEST_LINE] for line in output.split("\n")]
+
+
 def parse_diagnostics(output: str, sketch_files: Container[str]) -> list[Diagnostic]:
     found: list[Diagnostic] = []
     lead_up: list[Location] = []
     function = None
-    for line in output.split("\n"):
+    for line in short_lines(output):
         if heading := _IN_FUNCTION.match(line):
             function = heading[1]
         included = _INCLUDED_FROM.match(line)

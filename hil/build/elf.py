@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 from dataclasses import dataclass
+from itertools import pairwise
 
 from elftools.elf.elffile import ELFFile
 from elftools.elf.sections import SymbolTableSection
@@ -71,7 +72,10 @@ class Linked:
         return self._between(self._marks["__hil_rest"], RAM_START)
 
     def _between(self, start: int, end: int) -> tuple[Variable, ...]:
-        # Several names may share one address.
+        # Several names may share one address, and libgcc's routines run on into each other.
         found = {s.address: s for s in self._symbols if s.size and start <= s.address < end}
-        sized = (Variable(plain_name(symbol.name), symbol.size) for symbol in found.values())
+        sized = (
+            Variable(plain_name(found[address].name), min(found[address].size, following - address))
+            for address, following in pairwise([*sorted(found), end])
+        )
         return tuple(sorted(sized, key=lambda variable: (-variable.size, variable.name)))

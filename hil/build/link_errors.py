@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from hil.build.diagnostics import short_lines
 from hil.build.listing import Listing, printable
 from hil.build.names import plain_name
 from hil.build.refusals import TOO_LARGE
@@ -95,6 +96,7 @@ _TWICE_HINT = Text(
 
 
 def link_failure(output: str, listing: Listing) -> HilError:
+    output = "\n".join(short_lines(output))
     if undefined := _UNDEFINED.search(output):
         return _explain_undefined(printable(undefined[1] or undefined[2]), output, listing)
     if duplicate := _DUPLICATE.search(output):

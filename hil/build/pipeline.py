@@ -24,7 +24,8 @@ from hil.build.runtime import (
     runtime_headers,
     write_headers,
 )
-from hil.build.sketch import Sketch, is_compiled, supplied_headers, write_files
+from hil.build.selection import is_compiled
+from hil.build.sketch import Sketch, supplied_headers, write_files
 from hil.build.tabs import join_tabs
 from hil.build.toolchain import Toolchain
 from hil.build.unmodelled import our_limit

@@ -14,12 +14,8 @@ from dataclasses import dataclass
 import tree_sitter_cpp
 from tree_sitter import Language, Node, Parser
 
-from hil.build.contained import LimitError
+from hil.build.contained import Allowance, LimitError
 from hil.build.lexical import DIRECTIVE, bare_code, blank, without_comments
-
-# The parser runs in our own process, and can be slow to recover from errors. Function bodies and
-# tables of data are not shown to it, and do not count.
-MOST_OUTLINE_TOKENS = 20_000
 
 _WORD = re.compile(rb"(?<![\w\x80-\xff])[A-Za-z_\x80-\xff][\w\x80-\xff]*")
 _BRACE = re.compile(rb"(?P<opaque>(?:\)\s*+(?:const\s*+|noexcept\s*+)?|[=\]]\s*+)\{)|[{}]")
@@ -94,8 +90,8 @@ def _parse_outline(text: bytes) -> list[Node]:
             depth, opened, is_value = 1, brace.end(), brace[0].startswith(b"=")
     if depth:
         outline[opened:] = b"}"
-    if len(re.findall(rb"\w+|\S", outline)) > MOST_OUTLINE_TOKENS:
-        raise LimitError("time")
+    if len(re.findall(rb"\w+|\S", outline)) > Allowance.outline:
+        raise LimitError("outline")
     tree = Parser(Language(tree_sitter_cpp.language())).parse(bytes(outline))
     return [item for item in tree.root_node.named_children if item.type != "comment"]
 

@@ -106,6 +106,10 @@ def past_limit(resource: Resource, allowance: Allowance) -> Explanation:
     limits = {
         "time": Text(f"{seconds:g} s of processor time", f"CPU 時間 {seconds:g} 秒"),
         "memory": Text(f"{memory:,} MiB of memory", f"メモリ {memory:,} MiB"),
+        "outline": Text(
+            f"{allowance.outline:,} words and signs outside functions",
+            f"関数の外の語句と記号 {allowance.outline:,} 個",
+        ),
         "output": Text(f"{output:,} MiB of output", f"出力 {output:,} MiB"),
     }
     return Explanation(_LIMIT.format(limit=limits[resource]), hint=_LIMIT_HINT)

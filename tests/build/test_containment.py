@@ -200,7 +200,7 @@ def test_a_file_that_includes_itself_is_the_sketchs_fault():
 
 
 def test_an_outline_too_long_to_parse_is_refused():
-    assert "limit" in failure("( < " * 100_000 + EMPTY).what.en
+    assert "outside functions" in failure("( < " * 100_000 + EMPTY).what.en
 
 
 def test_a_message_is_short_and_cannot_steer_a_terminal():

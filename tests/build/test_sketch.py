@@ -8,7 +8,8 @@ import zipfile
 import pytest
 
 from hil.build.archive import Limits, read_zip
-from hil.build.sketch import MOST_BYTES, load_sketch, sketch_from_files, stage_sketch, write_files
+from hil.build.selection import MOST_BYTES
+from hil.build.sketch import load_sketch, sketch_from_files, supplied_headers, write_files
 from hil.errors import UsageError
 
 MAIN = b'#include "MazeHID.h"\nMazeHID maze;\nvoid setup() {}\nvoid loop() {}\n'
@@ -114,11 +115,15 @@ def test_the_game_is_told_from_the_code(code, game):
     assert sketch_from_files("x", {"a.ino": code, "MazeHID.h": b"class MazeHID {};"}).game == game
 
 
-def test_staging_supplies_only_the_missing_headers(tmp_path):
-    folder = stage_sketch(sketch_from_files("x", DOWNLOAD), tmp_path)
-    assert folder == tmp_path / "MazeSolver"
-    assert {path.name for path in folder.iterdir()} == {"MazeSolver.ino", "MazeHID.h", "SnakeHID.h"}
-    assert (folder / "MazeHID.h").read_bytes() == DOWNLOAD["MazeSolver/MazeHID.h"]
+def test_only_the_missing_game_headers_are_supplied():
+    supplied = supplied_headers(sketch_from_files("x", DOWNLOAD))
+    assert "SnakeHID.h" in supplied
+    assert "MazeHID.h" not in supplied
+
+
+def test_a_python_environment_beside_the_sketch_is_not_searched(tmp_path):
+    write_files({"S/S.ino": MAIN, "env/pyvenv.cfg": b"", "env/lib/R/R.ino": OTHER}, tmp_path)
+    assert load_sketch(tmp_path).main == "S.ino"
 
 
 @pytest.mark.parametrize(("system", "encoding"), [(0, "cp932"), (3, "utf-8")])

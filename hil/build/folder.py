@@ -1,0 +1,47 @@
+"""Reads the sources in a folder, following no link that leads out of it."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from hil.build.selection import MOST_BYTES, is_worth_reading
+from hil.errors import UsageError
+
+MOST_ENTRIES_SEARCHED = 20_000
+MOST_BYTES_SEARCHED = 64 * 1024 * 1024
+
+
+def read_source(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(MOST_BYTES + 1)
+
+
+def read_folder(root: Path, *, loose: bool = False) -> dict[str, bytes]:
+    """The sources under `root`; if `loose`, only its own and those in `src`."""
+    files: dict[str, bytes] = {}
+    entries = size = 0
+    inside = root.resolve()
+    for parent, folders, names in os.walk(root):
+        if loose and Path(parent) == root:
+            folders[:] = [folder for folder in folders if folder == "src"]
+        folders[:] = [folder for folder in folders if _is_searched(Path(parent, folder), inside)]
+        entries += len(folders) + len(names)
+        for name in filter(is_worth_reading, names):
+            path = Path(parent, name)
+            if name[0] != "." and path.is_file() and path.resolve().is_relative_to(inside):
+                content = files[path.relative_to(root).as_posix()] = read_source(path)
+                size += len(content)
+            if size > MOST_BYTES_SEARCHED:
+                break
+        if entries > MOST_ENTRIES_SEARCHED or size > MOST_BYTES_SEARCHED:
+            raise UsageError(f"{root} holds too many files to search; give the sketch's own folder")
+    return files
+
+
+def _is_searched(folder: Path, root: Path) -> bool:
+    # Resolving also finds Windows junctions, which the walk would follow.
+    if folder.name.startswith(".") or not folder.resolve().is_relative_to(root):
+        return False
+    # A Python environment that has this harness in it holds thousands of C headers.
+    return not os.path.exists(folder / "pyvenv.cfg")  # noqa: PTH110  (Path.exists can raise)

@@ -1,0 +1,148 @@
+"""Picks one sketch's files out of all that a student handed in, by the IDE's rules if it can."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from hil.build.lexical import defines_setup, included_names
+from hil.errors import UsageError
+
+MOST_FILES = 200
+MOST_BYTES = 1024 * 1024
+MOST_COPIES = 20
+
+CODE_SUFFIXES = (".c", ".cpp", ".cc", ".cxx", ".s")
+SOURCE_SUFFIXES = (".ino", *CODE_SUFFIXES, ".h", ".hpp", ".hh", ".tpp", ".ipp", ".inc")
+
+_UNPORTABLE_NAME = re.compile(
+    r'[\x00-\x1f"*:<>?\\|\ud800-\udfff]|[^/]{81}|.{161}|[. ]/'
+    r"|(?:^|/)(?:con|prn|aux|nul|com\d|lpt\d)[./]",
+    re.IGNORECASE,
+)
+
+
+class Selection(NamedTuple):
+    files: Mapping[str, bytes]
+    main: str
+
+
+def is_source(name: str) -> bool:
+    return name.lower().endswith(SOURCE_SUFFIXES)
+
+
+def is_compiled(name: str) -> bool:
+    """Whether the IDE compiles this file on its own: it does so beside the tabs and in `src`."""
+    return name.lower().endswith(CODE_SUFFIXES) and ("/" not in name or name.startswith("src/"))
+
+
+def is_tab(name: str) -> bool:
+    return name.lower().endswith(".ino") and "/" not in name
+
+
+def is_worth_reading(name: str) -> bool:
+    return is_source(name) or name.lower().endswith(".ino.txt")
+
+
+def nfc(name: str) -> str:
+    return unicodedata.normalize("NFC", name)
+
+
+def select(files: Mapping[str, bytes], root_name: str, label: str) -> Selection:
+    """The one sketch among `files`, at any depth. `label` starts any message."""
+    paths = {
+        PurePosixPath(nfc(file)): content
+        for file, content in files.items()
+        if not re.search(r"^/|(?:^|/)(?:\.|__MACOSX/)", file)
+    }
+    folders = {path.parent for path in paths if is_tab(path.name)}
+    if not folders:
+        misnamed = [path.name for path in paths if path.name.lower().endswith(".ino.txt")]
+        remedy = f"; take .txt off the name of {misnamed[0]}" if misnamed else ""
+        raise UsageError(f"{label} holds no sketch (.ino file){remedy}")
+    # As in the IDE, a sketch's subfolders may hold old versions of it.
+    outermost = sorted(folder for folder in folders if folders.isdisjoint(folder.parents))
+    found: list[Selection] = []
+    for folder in outermost:
+        inside = {
+            path.relative_to(folder).as_posix(): content
+            for path, content in paths.items()
+            if path.is_relative_to(folder) and is_source(path.name)
+        }
+        found.append(_assemble(inside, folder.name or nfc(root_name), label))
+        if found[-1] != found[0] or len(outermost) > MOST_COPIES:
+            places = _listed(map(str, outermost))
+            raise UsageError(f"{label} holds more than one sketch ({places}); choose one")
+    return found[0]
+
+
+def select_around(main: str, files: Mapping[str, bytes], label: str) -> Selection:
+    """A loose file, as in a downloads folder, owns only the neighbours that it refers to."""
+    whole = [tab for tab in files if is_tab(tab) and defines_setup(files[tab])]
+    tabs = list(filter(is_tab, files)) if whole == [main] else [main]
+    stems = {PurePosixPath(file).with_suffix("") for file in _with_included(tabs, files)}
+    code = [
+        file
+        for file in files
+        if file.lower().endswith(CODE_SUFFIXES) and PurePosixPath(file).with_suffix("") in stems
+    ]
+    kept = {file: files[file] for file in _with_included(tabs + code, files)}
+    return _checked(kept, main, label)
+
+
+def _assemble(files: Mapping[str, bytes], folder_name: str, label: str) -> Selection:
+    """The sketch that the files of one folder make."""
+    tabs = sorted(filter(is_tab, files), key=lambda tab: (tab[:-4] != folder_name, len(tab), tab))
+    whole = [tab for tab in tabs if defines_setup(files[tab])]
+    if len({files[tab] for tab in whole}) > 1:
+        raise UsageError(
+            f"{label} holds more than one sketch ({_listed(whole)} each have a setup()); choose one"
+        )
+    main = tabs[0] if tabs[0][:-4] == folder_name or not whole else whole[0]
+    copies = set(whole[1:])
+    kept = [
+        file
+        for file in files
+        if file not in copies and ("/" not in file or file.startswith("src/"))
+    ]
+    return _checked({file: files[file] for file in _with_included(kept, files)}, main, label)
+
+
+def _with_included(names: Iterable[str], files: Mapping[str, bytes]) -> list[str]:
+    """`names`, and those of `files` that they include."""
+    by_name = {file.lower(): file for file in files}
+    pending = list(names)
+    reached = set(pending)
+    while pending:
+        file = pending.pop()
+        for included in set(included_names(files[file])):
+            for folder in ("", posixpath.dirname(file)):
+                path = posixpath.normpath(posixpath.join(folder, nfc(included)))
+                if (other := by_name.get(path.lower())) and other not in reached:
+                    reached.add(other)
+                    pending.append(other)
+    return sorted(reached)
+
+
+def _checked(files: Mapping[str, bytes], main: str, label: str) -> Selection:
+    if len(files) > MOST_FILES:
+        raise UsageError(f"{label} has more than the limit of {MOST_FILES} source files")
+    if sum(map(len, files.values())) > MOST_BYTES:
+        raise UsageError(f"{label} has more than the limit of {MOST_BYTES >> 20} MiB of source")
+    for file in files:
+        if _UNPORTABLE_NAME.search(file):
+            raise UsageError(f"{label}: rename {file[:80]!r}; not every system allows that name")
+    taken = [file.lower() for file in files]
+    taken += {str(folder).lower() for file in files for folder in PurePosixPath(file).parents}
+    if clashes := [file for file in files if taken.count(file.lower()) > 1]:
+        raise UsageError(f"{label}: rename {clashes[0]}; another name differs only in its case")
+    return Selection(files, main)
+
+
+def _listed(names: Iterable[str]) -> str:
+    names = sorted(names)
+    return ", ".join(names[:4]) + (", …" if len(names) > 4 else "")
