@@ -44,6 +44,8 @@ _GCC = (
     "-fmax-errors=20",
     "-Wreturn-type",
     "-Wtype-limits",
+    # An error, but for the IDE's default of showing no warnings.
+    "-Wno-narrowing",
     "-gno-record-gcc-switches",
     "-frandom-seed=0",
 )

@@ -85,7 +85,9 @@ def compile_failure(errors: list[Diagnostic], listing: Listing, *, clang: bool) 
     where = _true_place(mistake, error, listing)
     details = listing.quote(where)
     if mistake not in (MISSING_FILE, OUTSIDE_FILE):
-        details += tuple(Text.verbatim(printable(line)) for line in (error.text, *error.notes[:2]))
+        # The insides of our own headers mean nothing to a student.
+        notes = [note for note in error.notes if HEADER_FOLDER not in note]
+        details += tuple(Text.verbatim(printable(line)) for line in (error.text, *notes[:2]))
     if clang and mistake.gcc_may_accept:
         details += (_GCC_MAY_ACCEPT,)
     hint = _better_hint(mistake, name, error, listing) or mistake.hint.format(name=name)

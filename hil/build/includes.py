@@ -10,7 +10,7 @@ from __future__ import annotations
 import posixpath
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 MISSING = "hil_missing_file"
 OUTSIDE = "hil_outside_file"
@@ -34,22 +34,29 @@ def _spliced(*words: bytes) -> bytes:
     return b"|".join(_SPLICES.join(re.escape(bytes([c])) for c in word) for word in words)
 
 
-_DIRECTIVE = re.compile(
-    rb"(?P<lead>(?:%s)%s)(?P<word>%s)(?!\w)"
-    rb'(?:[ \t]*+(?P<name>"[^"\n]{1,300}+"|<[^>\n]{1,300}+>))?'
-    % (
-        _spliced(b"#", b"%:", b"*/"),
-        _GAP,
-        _spliced(b"include_next", b"include", b"import", b"embed", b"__include_macros"),
-    )
+class _Phrase:
+    """A lead and then some words, with any space between them, which a comment is too."""
+
+    def __init__(self, lead: bytes, words: bytes) -> None:
+        form = rb"(?m)(?P<lead>(?:%s)" + _GAP + rb")" + words
+        self._plain = re.compile(form % lead)
+        self._after_any_comment = re.compile(form % (lead + b"|" + _spliced(b"*/")))
+        self._comment_follows = re.compile(rb"(?m)(?:%s)%s%s" % (lead, _GAP, _spliced(b"/*")))
+
+    def sub(self, rewrite: Callable[[re.Match[bytes]], bytes], source: bytes) -> bytes:
+        wary = self._comment_follows.search(source)
+        return (self._after_any_comment if wary else self._plain).sub(rewrite, source)
+
+
+# A directive starts a line, or follows a comment that does.
+_DIRECTIVE = _Phrase(
+    rb"(?:^|(?<=/))[^\n!-~]*+(?:%s)" % _spliced(b"#", b"%:"),
+    rb'(?P<word>%s)(?!\w)(?:[ \t]*+(?P<name>"[^"\n]{1,300}+"|<[^>\n]{1,300}+>))?'
+    % _spliced(b"include_next", b"include", b"import", b"embed", b"__include_macros"),
 )
-_FILE_PRAGMA = re.compile(
-    rb"((?:%s)%s)(?=(?:%s)(?!\w))"
-    % (
-        _spliced(b"GCC", b"clang", b"*/"),
-        _GAP,
-        _spliced(b"dependency", b"pch_preprocess", b"module", b"__debug"),
-    )
+_FILE_PRAGMA = _Phrase(
+    _spliced(b"GCC", b"clang"),
+    rb"(?=(?:%s)(?!\w))" % _spliced(b"dependency", b"pch_preprocess", b"module", b"__debug"),
 )
 _HAS_INCLUDE = re.compile(
     rb'\b__has_include[ \t]*\([ \t]*("[^"\n]{1,300}+"|<[^>\n]{1,300}+>)[ \t]*\)'
@@ -94,7 +101,9 @@ class IncludeGuard:
             return b"%serror %s %s" % (lead, reason.encode(), re.sub(rb"[#%*]", b" ", rest))
 
         source = _HAS_INCLUDE.sub(lambda m: b" 1 " if self._resolve(file, m[1]) else b" 0 ", source)
-        return _FILE_PRAGMA.sub(rb"\1no_", _DIRECTIVE.sub(directive, source))
+        return _FILE_PRAGMA.sub(
+            lambda match: match["lead"] + b"no_", _DIRECTIVE.sub(directive, source)
+        )
 
     def _resolve(self, file: str, written: bytes) -> str | None:
         name = _path(written)

@@ -52,8 +52,8 @@ def find_prototypes(source: bytes, headers: bytes) -> list[Prototype]:
     code = bare_code(source)
     starts = [item.start_byte for item in items]
     first_function = functions[0].whole.start_byte
-    first_mention = {word[0]: word.start() for word in reversed(list(_WORD.finditer(code)))}
-    in_headers = set(_WORD.findall(headers))
+    first_mention = {word[0]: word.start() for word in [*_WORD.finditer(bare_code(text))][::-1]}
+    used_unseen = set(_WORD.findall(b"\n".join([headers, *DIRECTIVE.findall(code)])))
     known_from = _introductions(items, code, text)
     includes = [match.start() for match in re.finditer(rb"#[ \t]*include", code)]
     last_include = max((at for at in includes if at < first_function), default=0)
@@ -63,9 +63,13 @@ def find_prototypes(source: bytes, headers: bytes) -> list[Prototype]:
         start = function.whole.start_byte
         name = text[function.name.start_byte : function.name.end_byte]
         mention = first_mention.get(name, start)
-        if mention >= start and name not in in_headers and function.name.type == "identifier":
+        if mention >= start and name not in used_unseen and function.name.type == "identifier":
             continue
         needs = [known_from.get(word, last_include) for word in _words_needed(function, text)]
+        mentioned_in = items[bisect_right(starts, mention) - 1]
+        if known_from.get(name) == mentioned_in.end_byte and not _function(mentioned_in):
+            # The sketch's own prototype may say static or extern "C", and so must come first.
+            needs.append(mentioned_in.end_byte)
         wanted = max(0, bisect_right(starts, min(mention, first_function)) - 1)
         place = max(wanted, bisect_left(starts, max(needs, default=0)))
         if place < len(starts) and starts[place] < start:
@@ -132,25 +136,34 @@ def _walk(root: Node, skip: tuple[str, ...] = ()) -> Iterator[Node]:
             pending += reversed(node.named_children)
 
 
-def _words_needed(function: _Function, text: bytes) -> Iterator[bytes]:
+def _words_needed(function: _Function, text: bytes) -> set[bytes]:
     """The names in a function's head that something else must have declared."""
-    declared = {function.name.id}
+    own = [function.name]
+    mentioned = []
     for node in _walk(function.whole):
-        if node.type.endswith("parameter_declaration"):
-            declared.add(_declared_name(node).id)
-        elif node.type.endswith("identifier") and node.id not in declared:
-            yield text[node.start_byte : node.end_byte]
+        if node.type.endswith("type_parameter_declaration"):
+            own += node.named_children[:1]
+        elif node.type.endswith("parameter_declaration"):
+            own.append(_declared_name(node))
+        elif node.type.endswith("identifier"):
+            mentioned.append(node)
+    own = [node for node in own if node.type.endswith("identifier")]
+    return _words(mentioned, text) - _words(own, text)
+
+
+def _words(nodes: list[Node], text: bytes) -> set[bytes]:
+    return {text[node.start_byte : node.end_byte] for node in nodes}
 
 
 def _introductions(items: list[Node], code: bytes, text: bytes) -> dict[bytes, int]:
     """For each name that the tabs declare at their top level, the offset from which it is known."""
     found = [(m.end(), m[1]) for m in re.finditer(rb"#[ \t]*define[ \t]+(\w+)", code)]
     for item in items:
-        names = []
+        names: list[Node] = []
         for node in _walk(item, skip=("field_declaration_list", "function_definition")):
             names += node.children_by_field_name("name")
             names += map(_declared_name, node.children_by_field_name("declarator"))
-        found += [(item.end_byte, text[name.start_byte : name.end_byte]) for name in names]
+        found += [(item.end_byte, name) for name in _words(names, text)]
     return {name: offset for offset, name in sorted(found, reverse=True)}
 
 

@@ -125,10 +125,11 @@ def test_harmless_look_alikes_still_build(toolchain):
         #if 0
         #include <../../old.h>
         #endif
-        int include(int macro) { return macro; }
+        int /* a name */ include(int macro) { return macro; }
         """
-    body = """asm volatile("nop\\n\\tnop"); printf(".incbin \\"%d\\"; it's /* #", include(7));"""
-    assert printed(in_setup(body, above), toolchain) == '.incbin "7"; it\'s /* #'
+    body = """asm volatile("nop\\n\\tnop");
+        printf(".incbin \\"%d\\"; it's /* #include <a>", include(7));"""
+    assert printed(in_setup(body, above), toolchain) == '.incbin "7"; it\'s /* #include <a>'
 
 
 def test_no_arrangement_of_pieces_gets_an_include_past_the_guard(secret, tmp_path):
@@ -153,9 +154,9 @@ def test_no_arrangement_of_pieces_gets_an_include_past_the_guard(secret, tmp_pat
             SECRET
         )
 
-    source = "\n\n".join(lines).encode() + b"\n\n"
-    assert reads(source) > 200
-    assert reads(guard.rewrite("a.cpp", source)) == 0
+    sources = [line.encode() + b"\n\n" for line in lines]
+    assert reads(b"".join(sources)) > 200
+    assert reads(b"".join(guard.rewrite("a.cpp", source) for source in sources)) == 0
 
 
 @pytest.mark.parametrize(

@@ -131,6 +131,14 @@ def test_ram_may_be_filled_to_the_last_byte(toolchain):
     assert "2,052 bytes of RAM" in failure(source(2048 - 159), toolchain).what.en
 
 
+@both_toolchains
+def test_what_the_ide_lets_through_by_showing_no_warnings(toolchain):
+    body = (
+        'register int n = millis(); char* s = "x"; int8_t d[] = {n, 255}; printf("%d%s", d[1], s);'
+    )
+    assert printed(in_setup(body), toolchain) == "-1x"
+
+
 def test_what_only_gcc_accepts():
     source = in_setup('char* p = malloc(4); p[0] = 1; printf("%d", *p);')
     assert printed(source, "gcc") == "1"

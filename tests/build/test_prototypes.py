@@ -24,6 +24,10 @@ LATE_DEFINITIONS = {
     "trailing()": "auto trailing() -> int { return 7; }",
     "THROUGH_MACRO": "int hidden() { return 7; }",
     "marked()": "__attribute__((noinline)) int marked(void) { return '}' - 118; }",
+    "linkage() + local()": "int linkage() { return 3; }\nint local() { return 4; }",
+    "same(7)": "int T;\ntemplate <class T> T same(T value) { return value; }",
+    "twin(6)": "int twin(long a, int b) { return a + b; }",
+    "h()": "int h() { return 7; }",
     "declared()": "int declared(int n) { return n; }",
     "Early().get()": "int fromMethod() { return 7; }",
     "handlers[0]()": "int handler() { return 7; }",
@@ -35,6 +39,9 @@ struct Early { int get() { return fromMethod(); } };
 int (*handlers[])() = {handler};
 int table[2] = {0, 7};
 int declared(int n = 7);
+extern "C" int linkage();
+static int local();
+int twin(long n) { return twin(n, 1); }
 """
 
 

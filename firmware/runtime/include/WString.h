@@ -125,6 +125,9 @@ private:
     unsigned length_ = 0;
 };
 
+inline bool operator==(const char* text, const String& other) { return other == text; }
+inline bool operator!=(const char* text, const String& other) { return other != text; }
+
 inline String operator+(String text, const String& other) {
     text.concat(other);
     return text;
