@@ -10,7 +10,7 @@ from pathlib import Path
 
 import click
 from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
 
 from hil.cli.options import Command, plain_console
 from hil.errors import UsageError
@@ -65,7 +65,7 @@ def watcher(console: Console) -> Watcher:
 @contextmanager
 def _bar(title: str, size: int) -> Iterator[Advance]:
     console = plain_console(stderr=True)
-    columns = ("{task.description}", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
+    columns = ("{task.description}", BarColumn(), TaskProgressColumn(), TimeRemainingColumn())
     hidden = not (size and console.is_terminal)
     with Progress(*columns, console=console, transient=True, disable=hidden) as progress:
         yield partial(progress.advance, progress.add_task(title, total=size))

@@ -16,7 +16,7 @@ from hil.grading.course import Course
 from hil.grading.intake.contents import Contents, Found
 from hil.grading.marking.launch import Workers
 from hil.grading.marking.marker import Marker
-from hil.grading.marking.sitting import Advance
+from hil.grading.marking.sitting import STAGES, Advance
 from hil.grading.records import Attempt, Part, Problem, Sheet, Status
 from hil.grading.rubric import Rubric
 from hil.grading.scoring import Marks
@@ -101,7 +101,7 @@ class Assignment:
         marker = self.markers[game]
         conditions = marker.conditions
         bench = f"{conditions.board} board, {conditions.toolchain}"
-        watcher.say(f"{game}: {bench}; {self.course.describe(game)}")
+        watcher.say(f"{game}: {bench}; {self.course.describe(marker.scenarios)}")
         chosen = {name: contents.by_game[game] for name, contents in work.items()}
         sketches = {
             marker.key(found.sketch, salt): found.sketch
@@ -116,10 +116,10 @@ class Assignment:
             except RigError as problem:
                 faults = dict.fromkeys(due, str(problem))
             else:
-                with watcher.bar(game, len(due)) as advance:
+                with watcher.bar(game, STAGES * len(due)) as advance:
                     faults = marker.mark(due, workers, advance)
         if len(work) > 1:
-            watcher.say(f"{game}: {len(due)} sketches played, {len(sketches) - len(due)} unchanged")
+            watcher.say(f"{game}: {len(sketches) - len(due)} of {len(sketches)} sketches unchanged")
 
         def part(found: Found | Problem) -> Part:
             if isinstance(found, Problem):
@@ -141,7 +141,7 @@ class Assignment:
         """Says what a teacher should know about the scenarios before the class plays them."""
         marker = self.markers[game]
         if gameless := marker.plan.gameless:
-            watcher.say(f"{len(gameless)} tests play no game and earn nothing, as {gameless[0]}")
+            watcher.say(f"not scored, for playing no game: {', '.join(gameless[:4])}")
         part = Part(conditions=marker.conditions)
         marks = Marks(part, marker.plan.reference, self.rubrics[game])
         if marks.score != marks.rubric.total:

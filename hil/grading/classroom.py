@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -58,12 +59,15 @@ def grade_class(request: Request, watcher: Watcher) -> Gradebook:
     starter = _read_starter(request.starters, games)
     roster = request.roster
     matching = roster.match(students) if roster else None
+    if roster:
+        _note_encoding(roster.path, roster.table, watcher)
 
     with open_output(request.out) as (folder, store):
         settings = replace(request.settings, seed=(_choose_seed(request, store, watcher),))
         assignment = Assignment(request.course, games, settings, store)
         table = _overrides_table(folder, request, watcher)
         overrides = match_overrides(table, directory, assignment.max_score)
+        _check_for_leavers(students, store, request, watcher)
         store.put_note("seed", str(settings.seed[0]))
         store.save()
 
@@ -106,15 +110,36 @@ def _choose_seed(request: Request, store: Store, watcher: Watcher) -> int:
     return request.seed
 
 
+def _check_for_leavers(
+    students: Sequence[Student], store: Store, request: Request, watcher: Watcher
+) -> None:
+    """The output follows the download, so a partial one would drop rows."""
+    present = {student.key: student.label for student in students}
+    earlier = json.loads(store.note("students") or "{}")
+    if gone := [label for key, label in earlier.items() if key not in present]:
+        missing = (
+            f"{request.submissions} lacks {len(gone)} of the last run's students, as {gone[0]}"
+        )
+        if request.only:
+            raise UsageError(f"{missing}; --only needs the whole class's download")
+        watcher.say(f"{missing}; they have no row now")
+    store.put_note("students", json.dumps(present))
+
+
 def _overrides_table(folder: OutputFolder, request: Request, watcher: Watcher) -> Table:
     path = folder.overrides()
     table = read_overrides_table(path, request.encoding)
-    if not table.encoding.startswith("utf"):
-        watcher.say(f"{path} was read as {table.encoding}")
+    _note_encoding(path, table, watcher)
     stray = (request.course.folder or Path()) / OVERRIDES
     if stray.is_file() and not stray.samefile(path):
         watcher.say(f"{stray} is not used: overrides belong in {path}")
     return table
+
+
+def _note_encoding(path: Path, table: Table, watcher: Watcher) -> None:
+    # Unlike Unicode, CP932 cannot always be told from other old encodings.
+    if not table.encoding.startswith("utf"):
+        watcher.say(f"{path} was read as {table.encoding}; if it is not, add --encoding")
 
 
 def _grade_everyone(
@@ -173,6 +198,7 @@ def _grade(
         assignment.marks(counted) if counted else (),
         assignment.max_score,
         others=tuple(marks for marks in others if total(marks) is not None),
+        regraded=bool(counted and counted.appeal),
         override=overrides.get(key),
         same_code=flags.get(key, ""),
         baseline=submission.student is _STARTER,

@@ -74,11 +74,10 @@ class Course:
             toolchain=self.rubric.toolchain if pinned else settings.toolchain,
         )
 
-    def describe(self, game: str) -> str:
-        folder = self.scenarios(game).folder
-        scenarios = "built-in scenarios" if folder.parent == shipped(SCENARIOS) else folder
+    def describe(self, scenarios: Scenarios) -> str:
+        built_in = scenarios.folder.parent == shipped(SCENARIOS)
         rubric = "built-in rubric" if self.rubric.path == BUILT_IN else self.rubric.path
-        return f"{scenarios}, {rubric}"
+        return f"{'built-in scenarios' if built_in else scenarios.folder}, {rubric}"
 
 
 def find_course(handed_in: Path, folder: Path | None = None, rubric: Path | None = None) -> Course:

@@ -1,4 +1,4 @@
-"""Gathers a sketch's lost points by their cause, so that the costliest can be fixed first."""
+"""Gathers a sketch's lost points by their cause, in the order in which to fix them."""
 
 from __future__ import annotations
 
@@ -16,6 +16,7 @@ from hil.verdict import Explanation
 
 # Far below what two decimals show, and far above what rounding leaves.
 _NOTHING = 1e-9
+_WASTE = (wording.DETOURS, wording.SENSING)
 
 
 @dataclass(frozen=True)
@@ -29,9 +30,9 @@ class Fault:
 
 
 def find_faults(all_marks: Iterable[Marks]) -> list[Fault]:
-    """The costliest first."""
+    """Failures before mere waste, and within each the costliest first."""
     faults = [fault for marks in all_marks for fault in _faults_in(marks)]
-    return sorted(faults, key=lambda fault: -fault.lost)
+    return sorted(faults, key=lambda fault: (fault.title in _WASTE, -fault.lost))
 
 
 def _faults_in(marks: Marks) -> Iterator[Fault]:

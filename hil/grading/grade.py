@@ -5,10 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from hil.grading.intake.contents import Found
 from hil.grading.intake.submissions import Submission
 from hil.grading.overrides import Override
 from hil.grading.records import Attempt, Status
 from hil.grading.scoring import Marks, figure
+from hil.language import Lang
+from hil.reports.viewer_wording import BOARDS
 
 CONFIRM_WITH_GCC = "built with zig's clang; confirm with --only and --toolchain gcc"
 
@@ -18,9 +21,9 @@ def total(marks: Sequence[Marks]) -> float | None:
     return None if not scores or None in scores else round(sum(filter(None, scores)), 2)
 
 
-def bench_of(marks: Sequence[Marks]) -> str:
+def bench_of(marks: Sequence[Marks], lang: Lang = "en") -> str:
     conditions = marks[0].part.conditions
-    return f"{conditions.board}, {conditions.toolchain}"
+    return f"{BOARDS[conditions.board].say(lang)}, {conditions.toolchain}"
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,8 @@ class Grade:
     max_score: float
     others: tuple[tuple[Marks, ...], ...] = ()
     """After an appeal, the results that do not count, oldest first."""
+    regraded: bool = False
+    """The result that counts is an appeal's."""
     override: Override | None = None
     same_code: str = ""
     baseline: bool = False
@@ -75,11 +80,13 @@ class Grade:
             notes += filter(None, [self.override.reason])
         if self.others:
             results = (f"{figure(total(marks))} ({bench_of(marks)})" for marks in self.others)
-            notes.append(f"regraded ({bench_of(self.marks)}); other results: {', '.join(results)}")
+            lapsed = "graded anew since its appeal"
+            story = f"regraded ({bench_of(self.marks)})" if self.regraded else lapsed
+            notes.append(f"{story}; other results: {', '.join(results)}")
         for marks in self.marks:
             found = self.submission.contents.by_game[marks.game]
-            if passed_over := getattr(found, "passed_over", ()):
-                notes.append(f"not graded: {', '.join(passed_over)}")
+            if isinstance(found, Found) and found.passed_over:
+                notes.append(f"not graded: {', '.join(found.passed_over)}")
         return list(dict.fromkeys([*notes, *self.submission.notes]))
 
 

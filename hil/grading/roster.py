@@ -7,6 +7,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 
 from hil.errors import UsageError
@@ -97,7 +98,7 @@ class Roster:
             written = unicodedata.normalize("NFKC", row.cells[self._id]).strip()
             if not re.search(r"[0-9]", written):
                 continue
-            if not (found := re.fullmatch(r"\D*([0-9]+)", written)):
+            if not (found := re.fullmatch(r"\D*([0-9]+)(\.0)?", written)):
                 raise UsageError(f"{row.place}: {written[:40]!r} is not an id; export it again")
             if (id_ := comparable(found[1])) in people:
                 raise UsageError(f"{row.place}: {written} is in the roster twice")
@@ -121,8 +122,11 @@ class Roster:
         """Its cell, and where that is."""
         table = self.table
         if self._canvas:
-            rows = [row for row in table.rows if _POINTS_POSSIBLE in map(heading, row.cells)]
             column = self._grade
+            # Above the students, in any language, only the row of points possible has a number.
+            above = takewhile(lambda row: not row.cells[self._id].strip(), table.rows)
+            rows = [row for row in above if re.search(r"\d", row.cells[column])]
+            rows += [row for row in table.rows if _POINTS_POSSIBLE in map(heading, row.cells)]
         else:
             if table.column(*_SCALE) is not None:
                 raise UsageError(f"{self.path} grades on a scale; set the assignment to points")
@@ -148,7 +152,7 @@ class Roster:
 
     def _describe(self, row: Row) -> str:
         name = row.cells[self._id + 1 if self._name is None else self._name].strip()
-        return f"{name} ({row.cells[self._id].strip()})"
+        return f"{name} ({row.cells[self._id].strip()})".lstrip()
 
 
 def _is_canvas(headings: list[str]) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import math
 import unicodedata
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
@@ -55,6 +56,8 @@ def load_rubric(path: Path = BUILT_IN) -> Rubric:
     if path.is_file() and path.stat().st_size > LARGEST_FILE:
         raise UsageError(f"{path} is larger than the limit of {LARGEST_FILE // 1024} KiB")
     top = _known_keys(read_toml(path), ("games", "toolchain", *game_names()), str(path))
+    if not top:
+        raise UsageError(f"{path} sets nothing; delete it to use the built-in rubric")
     tables = {game: _read_table(game, top[game], path) for game in game_names() if game in top}
     rubric = Rubric(
         path,
@@ -126,11 +129,13 @@ def _criteria_of(name: str) -> list[str]:
     return [c for c in CRITERIA if c != "efficiency" or unplayed.efficiency is not None]
 
 
-def _read_points(written: Any, place: str) -> float:
-    if type(written) not in (int, float) or not 0 <= written <= MOST_POINTS:
-        raise UsageError(
-            f"{place}: {written!r} is not a number from 0 to {MOST_POINTS}, written without quotes"
-        )
-    if round(written, 2) != written:
+def _read_points(written: object, place: str) -> float:
+    try:
+        points = float(str(written))
+    except ValueError:
+        points = math.nan
+    if not 0 <= points <= MOST_POINTS:
+        raise UsageError(f"{place}: {written!r} is not a number from 0 to {MOST_POINTS}")
+    if round(points, 2) != points:
         raise UsageError(f"{place}: {written} has more than two decimals")
-    return float(written)
+    return points

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import csv
 import io
 import re
@@ -107,8 +108,11 @@ def _read_text(path: Path, encoding: str | None) -> tuple[str, str]:
         raise UsageError(f"{path}: {problem.strerror}") from None
     if data.startswith(_SPREADSHEET_FILES):
         raise UsageError(f"{path} is a workbook; save it as CSV UTF-8")
-    allowed = [encoding] if encoding else _ENCODINGS
-    best = charset_normalizer.from_bytes(data, threshold=100, cp_isolation=allowed).best()
+    # One --encoding serves two files, and ours starts with a byte order mark.
+    allowed = [encoding] if encoding and not data.startswith(codecs.BOM_UTF8) else _ENCODINGS
+    readings = charset_normalizer.from_bytes(data, threshold=100, cp_isolation=allowed)
+    # The library's own ranking can prefer CP932 for UTF-8 that holds rare kanji, as names do.
+    best = min(readings, key=lambda reading: not reading.encoding.startswith("utf"), default=None)
     if best is None or "\0" in str(best):
         raise UsageError(
             f"{path} is not {encoding or 'UTF-8, UTF-16 or CP932'} text; "

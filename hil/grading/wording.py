@@ -75,8 +75,8 @@ SENSING_HINT = Text(
     "同じマスを調べるのは 1 回だけにし、A* のようにゴールに近いマスから先に調べましょう。",
 )
 
-COST = Text("{points} points in {games} games", "{games} ゲームで {points} 点")
-COST_OF_ONE = Text("{points} points in one game", "1 ゲームで {points} 点")
+COST = Text("{points} points lost in {games} games", "{games} ゲームで {points} 点の失点")
+COST_OF_ONE = Text("{points} points lost in one game", "1 ゲームで {points} 点の失点")
 TOTAL = Text("Total", "合計")
 FIX_FIRST = Text("First thing to fix", "最初に直すところ")
 FIX_NEXT = Text("After that", "その次に")

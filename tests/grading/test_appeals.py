@@ -1,5 +1,29 @@
+import pytest
+
+from tests.grading.conftest import REFERENCE
 from tests.grading.support import Classroom, write_tree
 from tests.maze_sketches import BY_VERDICT
+from tests.support import ROOT
+from tests.usb.emulation.images import build
+from tests.usb.emulation.lab import Lab
+
+ONE_SHORT_MAZE = """
+from tests.usb.emulation.images import open_maze
+
+def test_it(play):
+    play(open_maze(13, 0))
+"""
+PLUG_IN = """
+from hil.boards.usb import bench
+from tests.usb.emulation.board import EmulatedBoard
+from tests.usb.emulation.direct import DirectBus
+
+bus = DirectBus()
+board = EmulatedBoard()
+board.plug_in(button=True)
+bus.connect("1-1", board)
+bench.HidBus = lambda: bus
+"""
 
 
 def test_a_regrade_stands_and_both_results_are_kept(tmp_path):
@@ -32,3 +56,31 @@ def test_a_regrade_that_the_rig_fails_changes_nothing(graded):
 def test_a_board_that_is_not_flashed_grades_nobody(graded):
     write_tree(graded.folder, {"hil.toml": 'flash = "none"'})
     assert "must load each sketch" in graded.again("--board=usb", status=2).stderr
+
+
+def test_only_needs_the_whole_download(graded):
+    write_tree(graded.folder, {"one/学生一_101_assignsubmission_file/a.ino": BY_VERDICT["passed"]})
+    run = graded.grade("--only=学生一", source="one", status=2)
+    assert "lacks 7 of the last run's students" in run.stderr
+    assert len(graded.rows) == 9
+
+
+@pytest.mark.slow
+def test_a_regrade_through_the_usb_bench_on_an_emulated_board(tmp_path):
+    code = REFERENCE.read_text(encoding="utf-8")
+    room = Classroom(tmp_path, {"a": code}, ONE_SHORT_MAZE)
+    lab = Lab(tmp_path, connect=None, adapter_for=None)
+    binary = build(REFERENCE.parent).binary
+    lab.install_arduino_cli({"word": "", "binary": binary.hex()})
+    lab.write_config()
+    lab.close()
+    write_tree(tmp_path, {"scenarios/conftest.py": PLUG_IN, "rubric.toml": "[maze]\nbudget = 4000"})
+    room.grade(PYTHONPATH=str(ROOT))
+
+    room.grade("--only=a", "--board=usb", PYTHONPATH=str(ROOT), CI="true")
+    [student] = room.results["students"]
+    results = [student["result"], *student["other_results"]]
+    assert [result["parts"][0]["board"] for result in results] == ["usb", "virtual"]
+    assert [result["score"] for result in results] == [100, 100]
+    room.grade(PYTHONPATH=str(ROOT))
+    assert room.results["students"] == [student]

@@ -1,13 +1,18 @@
 """`hil check`, run as a student or an autograder runs it."""
 
 import json
+import os
+import shutil
+import subprocess
+import sysconfig
+from pathlib import Path
 
 import pytest
 
 from tests.grading.conftest import REFERENCE
 from tests.grading.support import SEED, write_tree, zipped
 from tests.maze_sketches import BY_VERDICT, EACH_MOVE_LINE
-from tests.support import run_hil
+from tests.support import ROOT, run_hil
 
 
 def test_the_reference_earns_full_marks_from_its_own_folder(tmp_path):
@@ -55,6 +60,19 @@ def test_gradescope(graded):
     assert sum(test["score"] for test in results["tests"]) == pytest.approx(results["score"])
     assert "delay" in results["output"]
     assert SEED not in path.read_text(encoding="utf-8")
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(os.name == "nt", reason="an autograder runs on Linux")
+def test_the_example_autograder_script(graded):
+    root, sketch = graded.folder / "autograder", BY_VERDICT["too_slow"]
+    shutil.copytree(graded.folder / "scenarios", root / "source" / "scenarios")
+    write_tree(root, {"source/seed.txt": f"{SEED}\r\n", "submission/MazeSolver.ino": sketch})
+    (root / "venv").symlink_to(Path(sysconfig.get_path("scripts")).parent)
+    script = ROOT / "examples" / "gradescope" / "run_autograder"
+    subprocess.run(["sh", script], env={**os.environ, "AUTOGRADER": str(root)}, check=True)
+    results = json.loads((root / "results" / "results.json").read_bytes())
+    assert results["score"] == float(graded.rows["student-03"]["score"])
 
 
 def test_gradescope_gets_a_reason_for_a_zero_and_no_score_for_our_fault(graded):

@@ -1,6 +1,7 @@
 """`hil grade`, run as a teacher runs it."""
 
 import hashlib
+import shutil
 import zipfile
 
 import pytest
@@ -76,7 +77,7 @@ def test_a_new_rubric_roster_override_or_language_replays_nothing(graded):
         graded.folder, {"rubric.toml": RUBRIC, "roster.csv": roster, "out/overrides.csv": overrides}
     )
     run = graded.again("--roster=roster.csv", "--lang=ja", seed=None)
-    assert "0 sketches played" in run.stdout
+    assert "8 of 8 sketches unchanged" in run.stdout
     assert "did not hand in: " in run.stdout
     assert graded.results["seed"] == SEED
     assert [graded.rows["student-08"][key] for key in ("score", "status")] == ["7.5", "overridden"]
@@ -97,11 +98,11 @@ def test_a_rerun_plays_only_what_changed(tmp_path):
     assert len(drawn) > 30
     room.hand_in("b", BY_VERDICT["too_slow"])
     (tmp_path / "class" / "c").rename(tmp_path / "class" / "d")
-    assert "1 sketches played, 2 unchanged" in room.grade(seed=None).stdout
+    assert "2 of 3 sketches unchanged" in room.grade(seed=None).stdout
     assert (room.results["seed"], room.rows["b"]["latency"]) == (drawn, "0")
     assert sorted(page.stem for page in (room.out / "feedback").iterdir()) == ["a", "b", "d"]
     write_tree(tmp_path, {"rubric.toml": "[maze]\nbudget = 300"})
-    assert "3 sketches played" in room.grade(seed=None).stdout
+    assert "0 of 3 sketches unchanged" in room.grade(seed=None).stdout
     assert room.rows["b"]["latency"] == "15"
 
 
@@ -112,12 +113,12 @@ def test_so_do_new_scenarios_a_new_seed_and_another_toolchain(tmp_path):
     room.grade()
     assert "confirm" not in room.rows["b"]["notes"]
     before = room.games("a")
-    assert "2 sketches played" in room.grade(seed=7).stdout
+    assert "0 of 2 sketches unchanged" in room.grade(seed=7).stdout
     assert room.games("a") != before
     write_tree(tmp_path, {"scenarios/maze/data.txt": "x"})
-    assert "2 sketches played" in room.grade(seed=7).stdout
+    assert "0 of 2 sketches unchanged" in room.grade(seed=7).stdout
     write_tree(tmp_path, {"rubric.toml": 'toolchain = "zig"'})
-    assert "2 sketches played" in room.grade(seed=7).stdout
+    assert "0 of 2 sketches unchanged" in room.grade(seed=7).stdout
     assert "confirm with --only and --toolchain gcc" in room.rows["b"]["notes"]
     room.grade("--only=b", "--toolchain=gcc", seed=7)
     assert "confirm" not in room.rows["b"]["notes"]
@@ -125,14 +126,13 @@ def test_so_do_new_scenarios_a_new_seed_and_another_toolchain(tmp_path):
 
 @pytest.mark.slow
 def test_an_assignment_of_both_games(tmp_path):
-    snake = (shipped("firmware") / "snake/SnakeReference/SnakeReference.ino").read_bytes()
+    for folder in ("a/Snake", "b"):
+        shutil.copytree(shipped("firmware") / "snake/SnakeReference", tmp_path / "class" / folder)
     write_tree(
         tmp_path,
         {
             "rubric.toml": 'games = ["maze", "snake"]',
             "class/a/Maze/Maze.ino": REFERENCE.read_bytes(),
-            "class/a/Snake/Snake.ino": snake,
-            "class/b/Snake.ino": snake,
         },
     )
     assert run_hil("grade", "class", "--out=out", cwd=tmp_path).returncode == 0

@@ -48,7 +48,7 @@ def test_everyone_plays_every_game_however_the_test_ends(tmp_path):
     loses_once = walker("int games;", solve="if (games++) walk();")
     sketches = {"quick": walker(), "slow": BY_VERDICT["too_slow"], "unlucky": loses_once}
     room = Classroom(tmp_path, sketches, IMPATIENT)
-    assert "1 tests play no game" in room.grade().stdout
+    assert "no game: maze/test_it.py::test_plays_nothing" in room.grade().stdout
     assert [game["verdict"] for game in room.games("slow")] == ["too_slow"] * 7
     assert float(room.rows["quick"]["score"]) - float(room.rows["slow"]["score"]) == pytest.approx(
         15
@@ -62,7 +62,7 @@ def test_a_bug_in_a_scenario_leaves_the_grade_open_until_it_works(tmp_path):
     room.grade(status=3)
     assert room.column("status") == {"a": "graded", "b": "rig_error"}
     assert (room.rows["b"]["score"], "KeyError" in room.rows["b"]["notes"]) == ("", True)
-    assert "1 sketches played" in room.grade(MENDED="yes").stdout
+    assert "1 of 2 sketches unchanged" in room.grade(MENDED="yes").stdout
     assert (room.rows["b"]["status"], room.rows["b"]["score"]) == ("graded", "0")
 
 

@@ -68,7 +68,7 @@ def test_after_a_kill(room, unbroken, jobs):
         member.kill()
     process.communicate()
     assert not (room.out / "grades.csv").exists()
-    assert "4 sketches played" not in room.grade().stdout
+    assert "0 of 4 sketches" not in room.grade().stdout
     assert same_output(room, unbroken)
 
 
@@ -79,7 +79,7 @@ def test_after_ctrl_c(room, unbroken):
     os.killpg(process.pid, signal.SIGINT)
     assert b"the same command resumes" in process.communicate()[0]
     assert process.returncode == 130
-    assert "2 sketches played, 2 unchanged" in room.grade().stdout
+    assert "2 of 4 sketches unchanged" in room.grade().stdout
     assert same_output(room, unbroken)
 
 

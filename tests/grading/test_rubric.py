@@ -106,6 +106,7 @@ def test_points_that_are_left_out_are_the_built_in_ones(tmp_path):
         ('toolchain = "clang"', "choose one of"),
         ('games = ["pong"]', "one or more of maze, snake"),
         ('games = ["maze", "snake"]\n[maze]\nbudget = 5', r"no \[snake\] table"),
+        ("", "sets nothing"),
         ("maze = 100", "must be a table"),
         ("[maze]\ncompletion = 6,5", "line 2"),
         ("#" * 70_000, "limit of 64 KiB"),

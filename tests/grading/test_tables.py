@@ -4,7 +4,7 @@ import csv
 import io
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 
 from hil.errors import UsageError
@@ -102,8 +102,11 @@ def test_however_it_was_saved(tmp_path, how):
     st.text("あいうがぱアイウｱｲｳ学生一二三表能髙﨑齋藤提出遅延 ab1", min_size=1, max_size=8),
     st.sampled_from(["utf-8", "cp932"]),
 )
+@example("槧爪騎峰", "utf-8")
 def test_short_japanese_text_is_not_taken_for_the_other_encoding(tmp_path, words, encoding):
     path = save(tmp_path, [OVERRIDES[0], ["42", "1", f"x{words}x"]], encoding=encoding)
+    # A few CP932 pairs are well-formed UTF-8 as well, and a file of only those is UTF-8 to us.
+    assume(encoding == "utf-8" or "\ufffd" in path.read_bytes().decode(errors="replace"))
     assert overrides(path)["0042"].reason == f"x{words}x"
 
 
@@ -117,7 +120,7 @@ def test_canvas(tmp_path):
 
 
 def test_a_decimal_comma_is_kept(tmp_path):
-    rows = changed(CANVAS, (2, 5, "1.000,00"))
+    rows = changed(CANVAS, (2, 0, "Punkte möglich"), (2, 5, "1.000,00"))
     filled, _ = fill(save(tmp_path, rows, ";"), [student("canvas", "a", "101")], {"a": 55.55}, "8")
     assert filled[3][5] == "555,50"
 

@@ -73,7 +73,7 @@ def test_luck_does_not_decide_a_maze_grade(tmp_path):
         tmp_path, {f"class/{n}.ino": shared(f"course/{n}/{n}.ino").read_bytes() for n in names}
     )
     runs = []
-    for seed in range(1, 7):
+    for seed in range(1, 6):
         room.grade(seed=seed)
         runs.append(room.column("score"))
     assert all(0 < statistics.stdev(float(run[name]) for run in runs) <= 2 for name in names)

@@ -62,6 +62,7 @@ def _told_apart(submissions: Sequence[Submission]) -> Iterator[Submission]:
     students = [submission.student for submission in submissions]
     names = Counter(student.name for student in students)
     ids = Counter((student.name, student.id or student.email) for student in students)
+    uses = Counter((student.system, student.id) for student in students)
     for submission in submissions:
         student = submission.student
         mark = student.id or student.email
@@ -70,5 +71,7 @@ def _told_apart(submissions: Sequence[Submission]) -> Iterator[Submission]:
         label = student.name
         if names[label] > 1 or not label.strip():
             label = f"{label} ({mark or student.system})".strip()
-        key = f"{student.system}/{student.name}/{mark}"
+        # An id outlasts a change of name, as when anonymous marking ends.
+        has_own_id = student.id and uses[student.system, student.id] == 1
+        key = f"{student.system}/{'' if has_own_id else student.name}/{mark}"
         yield replace(submission, student=replace(student, label=label, key=key))

@@ -48,8 +48,8 @@ class Batch(Struct, frozen=True, kw_only=True):
     entrants: tuple[Entrant, ...]
     plan: dict[str, tuple[Planned, ...]] | None = None
     """By test, the games that count. None in the run that finds them out."""
-    bench_folder: str = "."
-    """Where `hil.toml` describes the USB boards."""
+    bench_folder: str | None = None
+    """Where `hil.toml` describes the USB boards, if there is one."""
     lang: Lang = "en"
 
 

@@ -39,7 +39,7 @@ class Marker:
     def __init__(
         self, scenarios: Scenarios, rules: Rules, settings: Settings, store: Store
     ) -> None:
-        self._scenarios, self._rules, self._settings = scenarios, rules, settings
+        self.scenarios, self._rules, self._settings = scenarios, rules, settings
         self._store = store
         reference = Firmware.reference(scenarios.game).source
         assert isinstance(reference, Sketch)
@@ -50,8 +50,8 @@ class Marker:
         # Building the reference also shows that the toolchain works, before it fails a student.
         image = self._reference_image
         return Conditions(
-            game=self._scenarios.game,
-            scenarios=self._scenarios.digest,
+            game=self.scenarios.game,
+            scenarios=self.scenarios.digest,
             seed=str(self._settings.seed[0]),
             rules=self._rules,
             board=self._bench.kind,
@@ -63,9 +63,9 @@ class Marker:
     def plan(self) -> Plan:
         if self._bench.kind != "virtual":
             virtual = replace(self._settings, board="virtual")
-            return Marker(self._scenarios, self._rules, virtual, self._store).plan
+            return Marker(self.scenarios, self._rules, virtual, self._store).plan
         reference = Entrant(self.reference.name, self._reference_image)
-        return find_plan(self.conditions, self._scenarios, reference)
+        return find_plan(self.conditions, self.scenarios, reference)
 
     def key(self, sketch: Sketch, salt: str = "") -> str:
         """Where the sketch's sheet is stored. A new `salt` has it played afresh."""
@@ -80,8 +80,7 @@ class Marker:
         for first in range(0, len(keys), BATCH_SIZE):
             some = {key: sketches[key] for key in keys[first : first + BATCH_SIZE]}
             sitting = Sitting(self.plan, self._store, advance)
-            for key, built in zip(some, self._build_all(some, workers), strict=True):
-                sitting.enter(key, some[key].name, built)
+            self._build_all(some, sitting, workers)
             while sitting.waiting:
                 self._run(sitting, workers)
             faults |= sitting.faults
@@ -99,8 +98,8 @@ class Marker:
             raise RigError(f"even the reference sketch does not build: {failure}") from None
 
     def _build_all(
-        self, sketches: Mapping[str, Sketch], workers: Workers
-    ) -> list[Image | Exception]:
+        self, sketches: Mapping[str, Sketch], sitting: Sitting, workers: Workers
+    ) -> None:
         def build(sketch: Sketch) -> Image | Exception:
             try:
                 return self._bench.build(sketch)
@@ -109,7 +108,8 @@ class Marker:
 
         pool = ThreadPoolExecutor(workers.jobs or os.cpu_count())
         try:
-            return list(pool.map(build, sketches.values()))
+            for key, built in zip(sketches, pool.map(build, sketches.values()), strict=True):
+                sitting.enter(key, sketches[key].name, built)
         finally:
             pool.shutdown(cancel_futures=True)
 
@@ -119,12 +119,12 @@ class Marker:
             conditions=self.conditions,
             entrants=tuple(map(sitting.entrant, keys)),
             plan=self.plan.tests,
-            bench_folder=str(config.parent) if config else ".",
+            bench_folder=str(config.parent) if config else None,
             lang=self._settings.lang,
         )
         under_way: set[str] = set()
         progressed, reason = False, None
-        with closing(run_batch(batch, self._scenarios, workers)) as messages:
+        with closing(run_batch(batch, self.scenarios, workers)) as messages:
             for message in messages:
                 match message:
                     case Started():

@@ -16,8 +16,10 @@ from hil.grading.store import Store
 
 MOST_CRASHES = 2
 
+STAGES = 2
+"""A sketch's units of progress: one for its build, and one for its games."""
+
 Advance = Callable[[float], object]
-"""Is told of progress, in sketches."""
 
 
 class Sitting:
@@ -31,6 +33,7 @@ class Sitting:
         self.faults: dict[str, str] = {}
 
     def enter(self, key: str, name: str, built: Image | Exception) -> None:
+        self._advance(1)
         if isinstance(built, Image):
             self.waiting[key] = Entrant(name, built)
             self._done[key] = self._store.unfinished(key).keys() & self._plan.tests.keys()

@@ -11,7 +11,7 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from hil.errors import RigError
+from hil.errors import HilError, RigError
 from hil.fixtures.plugin import SCENARIO_FIXTURE
 from hil.fixtures.run import current_run
 from hil.fixtures.scenario import SCENARIO, Scenario
@@ -21,6 +21,7 @@ from hil.grading.marking.names import MARKED, entrant_id, split_node_id
 from hil.grading.records import Played
 from hil.match.firmware import Firmware
 from hil.match.result import Result
+from hil.match.wording import RIG_FAULT
 from hil.replay.writer import to_jsonl
 from hil.settings import Settings, load_settings
 from hil.verdict import Verdict
@@ -52,7 +53,8 @@ def _settings(batch: Batch, remote_home: Path | None) -> Settings:
     )
     if conditions.board != "usb":
         return settings
-    local = load_settings(start=remote_home or Path(batch.bench_folder))
+    folder = remote_home or batch.bench_folder
+    local = load_settings(start=Path(folder)) if folder else settings
     return replace(settings, board="usb", flash=local.flash, bench=local.bench, config=local.config)
 
 
@@ -97,19 +99,13 @@ class Marking:
 
     def _mark(self, item: pytest.Item, raised: BaseException | None) -> Marked:
         test, entrant = split_node_id(item.nodeid)
-        plan, scenario = self._batch.plan, item.stash.get(SCENARIO, None)
+        plan = self._batch.plan
+        if raised and (not isinstance(raised, _OPINIONS) or "pytest-timeout" in str(raised)):
+            return _faulty(entrant, test, raised)
         try:
-            if raised and (not isinstance(raised, _OPINIONS) or "pytest-timeout" in str(raised)):
-                raise raised
-            if scenario is None and plan:
-                raise RigError("it did not start")
-            results = scenario.results if scenario else []
-            if scenario and plan:
-                results = _as_planned(scenario, plan[test])
-            _check_rig(results)
+            results = _results(item.stash.get(SCENARIO, None), plan[test] if plan else None)
         except (Exception, pytest.fail.Exception) as problem:
-            cause = problem if isinstance(problem, RigError) else repr(problem)
-            return Marked(entrant, test, fault=f"{test}: {cause}")
+            return _faulty(entrant, test, problem)
 
         games = [Played.of(result, test, number) for number, result in enumerate(results, 1)]
         recordings = {
@@ -119,6 +115,28 @@ class Marking:
         }
         planned = () if plan else tuple(map(Planned.of, results))
         return Marked(entrant, test, games, recordings, planned)
+
+
+def _faulty(entrant: int, test: str, problem: BaseException) -> Marked:
+    # The grade's own message says that the bench failed, and need not say so twice.
+    reason = str(problem).removeprefix(RIG_FAULT.format(reason="").en)
+    cause = reason if isinstance(problem, HilError) else repr(problem)
+    return Marked(entrant, test, fault=f"{test}: {cause}")
+
+
+def _results(scenario: Scenario | None, plan: Sequence[Planned] | None) -> list[Result]:
+    """The games that count. Raises RigError unless each of them says something of the sketch."""
+    if scenario is None:
+        if plan:
+            raise RigError("it did not start")
+        return []
+    results = _as_planned(scenario, plan) if plan else scenario.results
+    for result in results:
+        if result.verdict is Verdict.RIG_ERROR:
+            raise RigError(result.explanation.what.en)
+        if not result.header.verified:
+            raise RigError("the board was not flashed, so it may have run another sketch")
+    return results
 
 
 def _as_planned(scenario: Scenario, plan: Sequence[Planned]) -> list[Result]:
@@ -133,11 +151,3 @@ def _as_planned(scenario: Scenario, plan: Sequence[Planned]) -> list[Result]:
         played = None if index is None else unused.pop(index)
         results.append(played or scenario.play(level, reset=planned.reset))
     return results
-
-
-def _check_rig(results: Sequence[Result]) -> None:
-    for result in results:
-        if result.verdict is Verdict.RIG_ERROR:
-            raise RigError(result.explanation.what.en)
-        if not result.header.verified:
-            raise RigError("the board was not flashed, so it may have run another sketch")

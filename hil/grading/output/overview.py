@@ -39,7 +39,7 @@ def overview_page(book: Gradebook, pages: Mapping[str, str]) -> bytes:
         mean=statistics.fmean(scores) if scores else None,
         bins=distribution(scores, book.assignment.max_score),
         common=commonest(list(faults.values()))[:_FAULTS_SHOWN],
-        costliest={student: found[0].title for student, found in faults.items() if found},
+        first_faults={student: found[0].title for student, found in faults.items() if found},
         attention=[grade for grade in book.grades if needs_attention(grade)],
         baseline=next((grade for grade in book.rows if grade.baseline), None),
     )

@@ -22,7 +22,7 @@ def render(template: str, lang: Lang, **values: object) -> bytes:
         verdicts=VERDICTS,
         figure=figure,
         total=total,
-        bench_of=bench_of,
+        bench=lambda marks: bench_of(marks, lang),
         title_of=lambda game: find_game(game).title.say(lang),
         tone=_tone,
         **values,

@@ -1,0 +1,60 @@
+"""What any release stored must open in this one. Never regenerate a sample: add the next."""
+
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from hil.errors import UsageError
+from hil.grading.faults import find_faults
+from hil.grading.grade import standing
+from hil.grading.output.feedback import replayed
+from hil.grading.rubric import GameRubric
+from hil.grading.scoring import Marks
+from hil.grading.store import FORMAT, open_store
+from tests.grading.support import SEED, Classroom
+from tests.maze_sketches import BY_VERDICT
+
+FORMAT_1 = Path(__file__).parent / "data" / "format-1.sqlite"
+RUBRIC = GameRubric({"completion": 60, "efficiency": 25, "latency": 15})
+
+
+@pytest.fixture
+def sample(tmp_path):
+    (tmp_path / "out").mkdir()
+    return Path(shutil.copy(FORMAT_1, tmp_path / "out" / "results.sqlite"))
+
+
+def test_format_1_keeps_its_meaning(sample):
+    with open_store(sample) as store:
+        first, appeal = attempts = store.attempts("files/学生一/")
+        assert (store.note("seed"), standing(attempts)) == (SEED, appeal)
+        marks = [Marks(a.parts[0], store.sheet(a.parts[0].sheet), RUBRIC) for a in (first, appeal)]
+        assert [each.score for each in marks] == [0, 65.85]
+        crash = find_faults(marks[:1])[0]
+        assert str(crash.explanation.where) == "beforeEachMove(), MazeSolver.ino:7"
+        assert replayed(crash, store).verdict == "crashed"
+
+        [unbuilt], [empty] = (store.attempts(f"files/student-0{n}/") for n in (2, 3))
+        assert "turnLeft" in store.sheet(unbuilt.parts[0].sheet).problem.explanation.say("ja")
+        assert empty.parts[0].problem.status == "no_sketch"
+
+
+def test_grading_goes_on_in_a_format_1_folder(sample, tmp_path):
+    room = Classroom(tmp_path, {"学生一": BY_VERDICT["passed"]})
+    room.grade(seed=None)
+    assert room.results["seed"] == SEED
+    assert len(room.results["students"][0]["other_results"]) == 2
+    assert "graded anew since its appeal" in room.rows["学生一"]["notes"]
+
+
+def test_a_later_format_or_a_damaged_file_is_left_untouched(sample):
+    with closing(sqlite3.connect(sample)) as database:
+        database.execute(f"PRAGMA user_version = {FORMAT + 1}")
+    for content, named in ((sample.read_bytes(), "a later uiap-hil"), (b"x" * 999, "is damaged")):
+        sample.write_bytes(content)
+        with pytest.raises(UsageError, match=named), open_store(sample):
+            pass
+        assert sample.read_bytes() == content
