@@ -138,12 +138,13 @@ def test_a_failing_uhubctl_is_quoted_and_leaves_reset_released(lab, puppet):
     assert hardware.mode == "sketch"
 
 
-def test_a_sketch_that_never_starts_usb_does_not_spoil_the_board(lab, puppet):
+@pytest.mark.parametrize(("name", "guess"), [("Mute", "never call begin"), ("Doomed", "crash as")])
+def test_a_sketch_that_cannot_be_reached_does_not_spoil_the_board(lab, puppet, name, guess):
     running(lab, puppet)
     bench = lab.bench()
     for _ in range(5):
-        with pytest.raises(RigError, match=r"never call begin\(\)"):
-            bench.boot(build("Mute"))
+        with pytest.raises(RigError, match=guess):
+            bench.boot(build(name))
     assert len(lab.hub.orders) == 3 * 2
     assert count(bench.boot(puppet)) == 1
 

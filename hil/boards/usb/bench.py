@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import warnings
 from collections import defaultdict
 from collections.abc import Callable
@@ -29,7 +30,6 @@ _NO_BOARD = Text(
     "no UIAPduino is attached. Plug one in with its button held down, or ask `hil doctor`",
     "UIAPduino が見つかりません。ボタンを押したまま挿してください。`hil doctor` で確認できます",
 )
-
 _PLUG_IN = Text(
     "Hold the board's button down, plug it in and let go.",
     "ボードのボタンを押したまま USB に挿して、ボタンを離してください。",
@@ -37,6 +37,7 @@ _PLUG_IN = Text(
 _WAITING = Text("Waiting for a board that is in use.", "使用中のボードが空くのを待っています。")
 
 T = TypeVar("T")
+_log = logging.getLogger(__name__)
 
 
 class BoardSetAside(UserWarning):
@@ -127,13 +128,14 @@ class UsbBench:
         """Ends when a board does it, or when the pool has none left."""
         while True:
             held = self._held or self._take()
-            for _ in range(ATTEMPTS):
+            for attempt in range(1, ATTEMPTS + 1):
                 try:
                     return held, action(held)
                 except SketchAbsent:
                     raise
                 except RigError as problem:
                     cause = str(problem)
+                    _log.info("USB port %s, try %d: %s", held.lease.port, attempt, cause)
                     # An adapter that was replugged has to be opened again.
                     held.station.close()
                     if isinstance(problem, NeedsPerson | NoAccess):

@@ -10,7 +10,7 @@ from hil.boards.usb.board import UsbBoard
 from hil.boards.usb.config import BenchConfig, BoardConfig
 from hil.boards.usb.discovery import Device
 from hil.boards.usb.flasher import Flasher, FlashError
-from hil.boards.usb.link import Bus, Link, LinkError
+from hil.boards.usb.link import Bus, Link, LinkError, NoAccess
 from hil.boards.usb.person import Person
 from hil.boards.usb.pool import Record
 from hil.boards.usb.probe import flash_with_probe
@@ -32,10 +32,16 @@ _ABSENT = Text(
     "スケッチを書き込んで起動しましたが、{s:g} 秒たっても USB に現れません。begin() を呼んで"
     "いないか、その前にクラッシュした可能性があります。仮想ボードで実行すると分かります",
 )
+_DEAF = Text(
+    "the sketch appeared on USB, but does not answer ({cause}). It may crash as it starts; the "
+    "virtual board tells",
+    "スケッチは USB に現れましたが、応答しません ({cause})。起動直後にクラッシュした可能性が"
+    "あります。仮想ボードで実行すると分かります",
+)
 
 
 class SketchAbsent(RigError):  # noqa: N818
-    """The board took the image and then did not come back, which the sketch may have caused."""
+    """The board took the image but cannot be reached now, which the sketch may have caused."""
 
 
 class Station:
@@ -70,17 +76,12 @@ class Station:
             self.flash(image)
             device = self._await_sketch(device)
 
-        link = self._open(device)
         try:
-            board = UsbBoard(
-                link,
-                None if unchecked else image,
-                fresh=fresh,
-                console=adapter.read_text if adapter and self._board.baud else None,
-                lang=self._settings.lang,
-            )
-        except LinkError:
-            link.close()
+            board = self._connect(device, None if unchecked else image, fresh=fresh)
+        except LinkError as problem:
+            record.wedged = True
+            if fresh and not isinstance(problem, NoAccess):
+                raise SketchAbsent(_DEAF.format(cause=problem).say(self._settings.lang)) from None
             raise
         record.running, record.wedged = (image.sha256, device.arrival), False
         return board
@@ -130,6 +131,16 @@ class Station:
         if device := self._wiring.wait_for("sketch", old, wait):
             return device
         raise SketchAbsent(_ABSENT.format(s=wait).say(self._settings.lang))
+
+    def _connect(self, device: Device, image: Image | None, *, fresh: bool) -> UsbBoard:
+        adapter = self._wiring.adapter
+        console = adapter.read_text if adapter and self._board.baud else None
+        link = self._open(device)
+        try:
+            return UsbBoard(link, image, fresh=fresh, console=console, lang=self._settings.lang)
+        except LinkError:
+            link.close()
+            raise
 
     def _open(self, device: Device) -> Link:
         deadline = time.monotonic() + min(_PERMISSION_LAG_S, self._bench.usb.replug_wait_s)

@@ -23,6 +23,8 @@ class EmulatedBoard:
     def __init__(self, flash=b"", *, skips_boot_delay=True):
         self.bootloader = VirtualBootloader(flash)
         self.skips_boot_delay = skips_boot_delay
+        self.frame_transfer_us = 2000
+        """Less than an erase takes, so that the flasher has to poll."""
         self.on_plug = lambda mode: None
         """Told "sketch" or "bootloader" when the board joins the bus, and None when it leaves."""
         self.on_uart = lambda data: None
@@ -114,7 +116,7 @@ class EmulatedBoard:
     def _run_frame(self):
         with self._lock:
             if self.mode == "bootloader":
-                self.bootloader.run(2000)
+                self.bootloader.run(self.frame_transfer_us)
                 if self.bootloader.phase is Phase.LEFT:
                     self._stop()
                     self._start_sketch()

@@ -20,6 +20,7 @@ class DirectBus:
 
         self.boards[port] = board
         board.on_plug = plug
+        board.frame_transfer_us = 4000  # The flasher never sleeps between polls.
         plug(board.mode)
 
     def devices(self):

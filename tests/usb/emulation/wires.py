@@ -25,11 +25,15 @@ class Server(socketserver.ThreadingTCPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), None)
         self.tcp_port = self.server_address[1]
-        threading.Thread(target=self._accept, daemon=True).start()
+        self._closing = False
+        self._listener = threading.Thread(target=self._accept, daemon=True)
+        self._listener.start()
 
     def close(self):
-        with suppress(OSError):
-            self.socket.shutdown(socket.SHUT_RDWR)
+        # The thread must end first, or it could accept on the next socket to get this number.
+        self._closing = True
+        with socket.create_connection(self.server_address):
+            self._listener.join()
         self.socket.close()
 
     def finish_request(self, connection, address):
@@ -38,9 +42,11 @@ class Server(socketserver.ThreadingTCPServer):
             self.serve(connection)
 
     def _accept(self):
-        with suppress(OSError):
-            while True:
-                self.process_request(*self.get_request())
+        while True:
+            connection, address = self.get_request()
+            if self._closing:
+                return connection.close()
+            self.process_request(connection, address)
 
 
 class SerialServer(Server):
