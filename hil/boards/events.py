@@ -82,6 +82,8 @@ class Stuck(Event, frozen=True, tag="stuck"):
     """It has started USB."""
     listening: bool
     """It has read our last report and is waiting for another."""
+    inside: str | None = None
+    """The library function that it is in, such as `delay`."""
 
 
 class TimeSpent(Struct, frozen=True):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from hil.boards.events import Event, Fault, Memory, Overrun, Overwritten, RigFault, Silence
+from hil.boards.events import Event, Fault, Memory, Overrun, Overwritten, RigFault, Silence, Stuck
 from hil.games import find_game, game_names
 from hil.games.referee import Outcome
 from hil.language import Text
@@ -14,6 +14,8 @@ from hil.match.faults import last
 from hil.match.latency import Answer
 from hil.match.recording import FreshTrial, Recording, TextCut
 from hil.verdict import Explanation, Verdict
+
+_DERAILED = ("bad_jump", "illegal_instruction", "breakpoint")
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,9 @@ def diagnose(
     elif late:
         warnings.append(faults.count_late(answers))
     if not ending.won and verdict is not Verdict.RIG_ERROR:
-        explanation = _with_likely_cause(explanation, recording)
+        explanation = _with_likely_cause(verdict, explanation, recording)
+    unmentioned = (w for w in recording.header.warnings if _placed(w) not in explanation.details)
+    warnings += map(_placed, unmentioned)
     return verdict, explanation, tuple(warnings)
 
 
@@ -64,24 +68,44 @@ def _verdict(recording: Recording, ending: Ending) -> tuple[Verdict, Explanation
             return Verdict.RIG_ERROR, Explanation(wording.INCOMPLETE.format(step=step))
 
 
-def _with_likely_cause(explanation: Explanation, recording: Recording) -> Explanation:
+def _with_likely_cause(
+    verdict: Verdict, explanation: Explanation, recording: Recording
+) -> Explanation:
     """A known mistake says more than the symptom does, so its hint takes the symptom's place."""
     header = recording.header
-    trial = last(FreshTrial, recording)
+    trial, fault = last(FreshTrial, recording), last(Fault, recording)
     if header.written_for in game_names() and header.written_for != header.level.game:
         own, played = find_game(header.written_for), find_game(header.level.game)
         cause = wording.WRONG_GAME.format(written_for=own.title, played=played.title)
         hint = wording.WRONG_GAME_HINT.format(name=own.name)
     elif trial and trial.won:
         cause, hint = wording.STALE, wording.STALE_HINT
+    elif header.warnings and (verdict is Verdict.HUNG or (fault and fault.trap in _DERAILED)):
+        return _blame_warning(explanation, header.warnings)
     elif lost_reports := _overwritten(recording):
         cause = lost_reports
         # A sketch that is stuck in a loop loses reports too; then the loop is the cause.
-        looping = explanation.hint is wording.LOOP_HINT
-        hint = wording.LOOP_HINT if looping else wording.OVERWRITTEN_HINT
+        stuck = last(Stuck, recording)
+        if stuck and not stuck.listening:
+            return replace(explanation, details=(*explanation.details, cause))
+        hint = wording.OVERWRITTEN_HINT
     else:
         return explanation
     return replace(explanation, hint=hint, details=(*explanation.details, cause))
+
+
+def _blame_warning(symptom: Explanation, warnings: Sequence[Explanation]) -> Explanation:
+    """Code that has run off its rails stops anywhere, so the warning's place says more."""
+    warning = next((each for each in warnings if each.where == symptom.where), warnings[0])
+    details = [*symptom.details, _placed(warning)]
+    if symptom.where and symptom.where != warning.where:
+        details.append(wording.STOPPED_AT.format(where=symptom.where))
+    return Explanation(symptom.what, warning.where, warning.hint, tuple(details))
+
+
+def _placed(explanation: Explanation) -> Text:
+    what, where = explanation.what, explanation.where
+    return wording.AT_PLACE.format(what=what, where=where) if where else what
 
 
 def _overwritten(recording: Recording) -> Text | None:
@@ -99,8 +123,7 @@ def _warnings(recording: Recording, ending: Ending) -> Iterator[Text]:
         yield margin
     if ending.won and isinstance(ending.cut_off_by, Fault):
         fault = faults.explain_fault(ending.cut_off_by, ending.step, recording)
-        place = f" ({fault.where})" if fault.where else ""
-        yield wording.AFTER_THE_END.format(what=fault.what, place=place)
+        yield wording.AFTER_THE_END.format(what=_placed(fault))
     if ending.won and (lost_reports := _overwritten(recording)):
         yield lost_reports
     if last(TextCut, recording):

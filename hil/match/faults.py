@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import reduce
 from typing import TypeVar
 
 from hil.boards.events import Event, Fault, Memory, Overrun, Profile, Stuck
@@ -18,6 +19,8 @@ from hil.verdict import Explanation
 USB_INTERRUPT_BYTES = 160
 _DEEP_RECURSION = 12
 _STEPS_LISTED = 12
+_NEAR_NULL = 0x100
+_NOTABLE_VARIABLE_BYTES = 16
 # The compilers' helpers for multiplication, division and floating point.
 _SLOW_ARITHMETIC = re.compile(r"__(u?(mul|div|mod)|\w*[sd]f)")
 
@@ -32,7 +35,8 @@ def explain_fault(fault: Fault, step: int, recording: Recording) -> Explanation:
     if fault.trap != "stack_overflow":
         trap = wording.TRAPS[fault.trap].format(address=fault.address)
         what = wording.CRASHED.format(step=step, trap=trap)
-        return Explanation(what, fault.where, wording.TRAP_HINTS[fault.trap])
+        hint = wording.NULL_HINT if fault.address < _NEAR_NULL else wording.TRAP_HINTS[fault.trap]
+        return Explanation(what, fault.where, hint)
     recursive = fault.depth >= _DEEP_RECURSION
     hint = wording.RECURSION_HINT.format(depth=fault.depth) if recursive else wording.ARRAYS_HINT
     what = wording.STACK_OVERFLOW.format(step=step)
@@ -50,12 +54,15 @@ def explain_hang(step: int, waited_us: int, recording: Recording) -> Explanation
         return Explanation(what, stuck.where, hint, (wording.NOT_ATTACHED,))
     if stuck.listening:
         return Explanation(what, stuck.where, game.silence_hint, (wording.LISTENING,))
-    return Explanation(what, stuck.where, wording.LOOP_HINT)
+    return Explanation(
+        what, stuck.where, wording.STUCK_IN_HINTS.get(stuck.inside or "", wording.LOOP_HINT)
+    )
 
 
 def worst(answers: Sequence[Answer]) -> Answer:
-    """The late answer that a report names: the first of those farthest over budget."""
-    return max((a for a in answers if a.late), key=lambda answer: answer.latency - answer.budget)
+    """The late answer that a report names."""
+    late = (answer for answer in answers if answer.late)
+    return reduce(lambda named, answer: answer if answer.displaces(named) else named, late)
 
 
 def explain_lateness(answers: Sequence[Answer], recording: Recording) -> Explanation:
@@ -115,7 +122,12 @@ def _ram_budget(memory: Memory | None) -> tuple[Text, ...]:
     if memory is None or left is None:
         return ()
     budget = wording.RAM_BUDGET.format(
-        variables=memory.static_ram, heap=memory.heap, stack=memory.peak_stack, left=left
+        variables=memory.static_ram,
+        heap=memory.heap,
+        stack=memory.peak_stack,
+        over=-left,
+        room=left + (memory.peak_stack or 0),
     )
-    names = ", ".join(f"{variable.name} {variable.size:,} B" for variable in memory.variables[:5])
+    notable = [each for each in memory.variables[:5] if each.size >= _NOTABLE_VARIABLE_BYTES]
+    names = ", ".join(f"{variable.name} {variable.size:,} B" for variable in notable)
     return (budget, wording.LARGEST.format(names=names)) if names else (budget,)

@@ -9,6 +9,9 @@ from dataclasses import dataclass
 
 from msgspec import Struct
 
+# Answers to the same work differ by up to one of the host's polls.
+_POLL_US = 8000
+
 
 class Answer(Struct, frozen=True):
     """Times are in microseconds."""
@@ -24,6 +27,12 @@ class Answer(Struct, frozen=True):
     @property
     def late(self) -> bool:
         return self.latency > self.budget or not self.answered
+
+    def displaces(self, named: Answer | None) -> bool:
+        """Whether a report should name this answer instead: the first late one, or a far later."""
+        if not self.late or named is None:
+            return self.late
+        return self.latency - self.budget > 1.25 * (named.latency - named.budget) + _POLL_US
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from hil.boards.board import Board
 from hil.boards.events import Event, Overrun, Overwritten, Printed, Received
 from hil.games.wire import DEBUG
 from hil.match.judge import Judge
+from hil.match.latency import Answer
 from hil.match.recording import TextCut
 
 TEXT_CAP = 64 * 1024
@@ -31,7 +32,8 @@ def play_match(judge: Judge, board: Board, write: Callable[[Event], object]) -> 
             judge.feed(event)
             write(event)
 
-    answers, answers_seen, worst_excess, text_room = judge.answers, 0, 0, TEXT_CAP
+    answers, answers_seen, text_room = judge.answers, 0, TEXT_CAP
+    named: Answer | None = None
     event: Event | None = None
     board.start_game()
     while not judge.over:
@@ -47,8 +49,8 @@ def play_match(judge: Judge, board: Board, write: Callable[[Event], object]) -> 
         if len(answers) > answers_seen:
             answers_seen = len(answers)
             # A board's profile goes back only to our last report, so it is now or never.
-            if (excess := answers[-1].latency - answers[-1].budget) > worst_excess:
-                worst_excess = excess
+            if answers[-1].displaces(named):
+                named = answers[-1]
                 keep(board.profile())
 
     if judge.hung:

@@ -10,6 +10,7 @@ from msgspec import Struct
 from hil.boards.events import Event
 from hil.games.game import Level
 from hil.games.referee import Rules
+from hil.verdict import Explanation
 
 
 class Earlier(Struct, frozen=True):
@@ -31,6 +32,8 @@ class Header(Struct, frozen=True, kw_only=True):
     written_for: str | None = None
     """The game that the sketch's code is for, where that can be told."""
     image_sha256: str | None = None
+    warnings: tuple[Explanation, ...] = ()
+    """The compiler's, about bugs that it built anyway."""
     verified: bool = True
     """The image is known to be the one that ran."""
     booted: bool = True

@@ -143,6 +143,7 @@ class Session:
             toolchain=image.toolchain,
             toolchain_version=image.toolchain_version,
             image_sha256=image.sha256 if board.verified else None,
+            warnings=image.warnings,
             verified=board.verified,
             booted=booted,
             wait_us=BOOT_WAIT_US if booted else rest,

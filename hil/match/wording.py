@@ -72,6 +72,18 @@ LOOP_HINT = Text(
     "終わらないループがないか探しましょう。よくあるのは、uint8_t の変数を < 256 や >= 0 で"
     "比べている場合です (いつも真になります)。",
 )
+STUCK_IN_HINTS = {
+    "delay": Text(
+        "It is inside delay(). Shorten that, or look for a loop round it that never ends.",
+        "delay() の中にいます。短くするか、それを含むループが終わるか確かめましょう。",
+    ),
+    "new": Text(
+        "On this board new has only 256 bytes, delete gives none back, and new hangs when they "
+        "run out. Use an array of fixed size.",
+        "このボードの new は 256 バイトしか使えず、delete しても戻りません。"
+        "使い切ると止まるので、固定長の配列を使いましょう。",
+    ),
+}
 
 TRAPS: dict[Trap, Text] = {
     "bad_read": Text(
@@ -112,6 +124,10 @@ _SMASH_HINT = Text(
     "ローカル配列の範囲外に書き込むと、関数の戻り先が壊れます。配列の添字と、"
     "値を返すはずの関数に必ず return があるかを確かめましょう。",
 )
+NULL_HINT = Text(
+    "A pointer on that line is null. Check that it was set, and that malloc() did not return NULL.",
+    "その行のポインタがヌルです。値を入れたか、malloc() が NULL を返していないか確かめましょう。",
+)
 TRAP_HINTS: dict[Trap, Text] = {
     "bad_read": _INDEX_HINT,
     "bad_write": _INDEX_HINT,
@@ -142,8 +158,10 @@ ARRAYS_HINT = Text(
     "ローカル変数も含めて配列を小さくしましょう。uint8_t なら int の 4 分の 1 で済みます。",
 )
 RAM_BUDGET = Text(
-    "RAM: variables {variables:,} B + heap {heap:,} B + peak stack {stack:,} B leaves {left:,} B.",
-    "RAM: 変数 {variables:,} B + ヒープ {heap:,} B + スタック最大 {stack:,} B、残り {left:,} B。",
+    "RAM: variables {variables:,} B + heap {heap:,} B + peak stack {stack:,} B is {over:,} B too "
+    "many. The variables leave {room:,} B for the stack.",
+    "RAM: 変数 {variables:,} B + ヒープ {heap:,} B + スタック最大 {stack:,} B で、{over:,} B "
+    "足りません。スタックに使えるのは {room:,} B です。",
 )
 LARGEST = Text("Largest variables: {names}.", "大きい変数: {names}。")
 THIN_MARGIN = Text(
@@ -153,6 +171,8 @@ THIN_MARGIN = Text(
     "{needed} B 使うため、動かないおそれがあります。",
 )
 
+STOPPED_AT = Text("It was last in {where}.", "最後にいた場所は {where} です。")
+AT_PLACE = Text.verbatim("{what} ({where})")
 OVERWRITTEN = Text(
     "The report {report} was overwritten before the sketch read it ({count} lost in all). "
     "The board holds only one report at a time.",
@@ -194,8 +214,8 @@ INCOMPLETE = Text(
     "記録が不完全です。{step} 歩目で途切れているため、判定できません。",
 )
 AFTER_THE_END = Text(
-    "After the game was won, the sketch failed. {what}{place}",
-    "クリアした後で問題が起きました。{what}{place}",
+    "After the game was won, the sketch failed. {what}",
+    "クリアした後で問題が起きました。{what}",
 )
 UNVERIFIED = Text(
     "The board was not flashed, so it was not checked that this sketch is the one that ran.",

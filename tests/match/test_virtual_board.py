@@ -10,6 +10,8 @@ from hil.boards.events import Received
 from hil.boards.virtual.board import VirtualBoard
 from hil.match.judge import judge
 from hil.match.loop import TEXT_CAP
+from hil.replay.reader import from_jsonl
+from hil.replay.writer import to_jsonl
 from tests.maze_sketches import BY_VERDICT, EACH_MOVE_LINE, GLOBALS_LINE, walker
 from tests.support import virtual_rig, write_sketch
 
@@ -208,7 +210,7 @@ def test_an_overflow_comes_with_the_ram_budget(play):
     result = play(code)
     assert result.verdict is Verdict.STACK_OVERFLOW
     assert "map_ 1,500 B" in said(result)
-    assert "leaves -" in said(result)
+    assert "B too many" in said(result)
 
 
 def test_a_thin_margin_passes_with_a_warning(play):
@@ -227,3 +229,15 @@ def test_a_peripheral_that_we_lack_is_our_limit(play):
     result = play(walker(each_move="*(volatile uint32_t *)0x40012C00 = 1;"))
     assert result.verdict is Verdict.RIG_ERROR
     assert "does not model the register at 0x40012c00" in said(result)
+
+
+def test_of_answers_that_are_alike_the_first_is_named_but_a_far_later_one_wins(play):
+    assert "step 1 took" in said(play(walker(each_move="delay(250);")))
+    assert "step 3 took 9" in said(play(walker(each_move="delay(y == 2 ? 900 : 250);")))
+
+
+def test_a_compiler_warning_is_passed_on_even_when_the_game_is_won(play):
+    result = play(walker("int sign(int n) { if (n >= 0) return 1; }", "sign(x);"))
+    assert result.passed
+    assert "(Sketch.ino:4)" in result.warnings[0].en
+    assert from_jsonl(to_jsonl(result)).header == result.header

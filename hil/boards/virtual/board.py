@@ -78,7 +78,8 @@ class VirtualBoard:
     def stuck(self) -> events.Stuck:
         state = self._state
         listening = not state.available and state.cycles - state.listened_at < _CYCLES_PER_S
-        return events.Stuck(self._now, self._where(), state.attached, listening)
+        inside = _symbols(self._image).library_function(self.chip.stack())
+        return events.Stuck(self._now, self._where(), state.attached, listening, inside)
 
     def profile(self) -> events.Profile:
         symbols = _symbols(self._image)
