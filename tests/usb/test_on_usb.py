@@ -8,7 +8,7 @@ import pytest
 
 from hil.boards.virtual.library import load_library
 from hil.games import find_game
-from hil.storage import cache_dir, shipped
+from hil.storage import shipped
 from tests.support import ROOT
 from tests.usb.emulation import guest
 from tests.usb.emulation.images import build
@@ -22,8 +22,8 @@ def run_checks(tmp_path):
         (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
 
     # The guest is too slow to compile anything, and cannot write to the checkout.
-    load_library()
-    shutil.copytree(cache_dir() / "chip", tmp_path / "cache" / "chip")
+    (tmp_path / "cache" / "chip").mkdir(parents=True)
+    shutil.copy(load_library()._name, tmp_path / "cache" / "chip")
     for folder in ("hil", "tests/usb"):
         compileall.compile_dir(ROOT / folder, quiet=1)
     (tmp_path / "puppet.bin").write_bytes(build("Puppet").binary)
