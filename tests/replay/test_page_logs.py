@@ -104,7 +104,8 @@ def test_several_logs_in_a_file_are_several_games(tmp_path):
     logs = f"first try\n{SHORT_LOG}\n\nsecond try\n{straight_through(Maze.from_seed(42))}"
     ran = replay(saved(tmp_path, logs), "--json", "--record", tmp_path / "kept")
     assert [game["steps"] for game in ran.games] == [3, 33]
-    assert load_games(tmp_path / "kept/maze-2.jsonl")[0].result.steps == 33
+    kept = {path.name: load_games(path)[0].result.steps for path in tmp_path.glob("kept/*")}
+    assert kept == {"maze.jsonl": 3, "maze-seed42-level1.jsonl": 33}
 
 
 def test_midnight_is_no_delay():
