@@ -1,8 +1,10 @@
 import os
 
+import pytest
 from hypothesis import HealthCheck, settings
 
 from hil.settings import OPTIONS
+from tests.file_readers import SECRET
 
 settings.register_profile(
     "seeded",
@@ -17,3 +19,10 @@ settings.load_profile("seeded")
 for name in OPTIONS:
     os.environ.pop(f"HIL_{name.upper()}", None)
 os.environ["LC_MESSAGES"] = "C"
+
+
+@pytest.fixture(scope="session")
+def secret(tmp_path_factory):
+    path = tmp_path_factory.mktemp("teacher") / "answers.h"
+    path.write_bytes(SECRET + b" is the password;\n")
+    return path

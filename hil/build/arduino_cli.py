@@ -7,7 +7,8 @@ import posixpath
 import re
 import shutil
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
@@ -15,10 +16,14 @@ from typing import TypeVar
 import msgspec
 from msgspec import Struct
 
+from hil.build.assembly import ForbiddenAssemblyError
 from hil.build.contained import MIB, Allowance, LimitError, Workshop
 from hil.build.image import FLASH_BYTES, Image
 from hil.build.includes import IncludeGuard
 from hil.build.lexical import bare_code, included_names, plain_lines
+from hil.build.listing import Listing, printable
+from hil.build.refusals import refused_assembly
+from hil.build.screening import screen
 from hil.build.sketch import Sketch, supplied_headers, write_files
 from hil.errors import BuildError, HilError, RigError
 from hil.language import Lang, Text
@@ -33,6 +38,8 @@ _MEMORY = 4096 * MIB
 _CANARY = b"#include <WebHID.h>\nvoid setup() { WebHID.begin(); }\nvoid loop() {}\n"
 _NO_PLATFORM = re.compile(r"Platform '[^']*' not found")
 _TOO_BIG = re.compile(r"section exceeds available space|will not fit in region|overflowed by")
+# GCC quotes the line of an error, and `#line` can place one in any file on the host.
+_QUOTED_SOURCE = re.compile(r"(?m)^[ \d+]*\|.*")
 _HOST_TROUBLE = re.compile(r"Killed signal|internal compiler error|No space left on device")
 
 _NO_PROGRAM = Text(
@@ -99,8 +106,9 @@ class ArduinoCli:
         self._install = f"arduino-cli core install {self._core} --additional-urls {INDEX}"
 
     def core_version(self) -> str:
-        with tempfile.TemporaryDirectory(prefix="uiap-hil-") as scratch:
-            listing = self._run(["core", "list"], Path(scratch), _Platforms)
+        with tempfile.TemporaryDirectory(prefix="uiap-hil-") as scratch, self._within_limits():
+            workshop = _OwnEnvironment(Path(scratch), self._allowance)
+            listing = self._run(["core", "list"], workshop, _Platforms)
         for platform in listing.platforms or ():
             if platform.id == self._core:
                 return platform.installed_version
@@ -126,15 +134,12 @@ class ArduinoCli:
     def _build(self, sketch: Sketch) -> Image:
         with tempfile.TemporaryDirectory(prefix="uiap-hil-", ignore_cleanup_errors=True) as name:
             scratch = Path(name).resolve()
-            folder, output = scratch / _NAME, scratch / "out"
-            write_files(_staged(sketch), folder)
-            options = ["--fqbn", self._board_for(sketch), "--output-dir", str(output)]
-            report = self._run(["compile", *options, str(folder)], scratch, _Report)
-            if _NO_PLATFORM.search(report.error):
-                raise self._lacking(_NO_CORE)
-            if not report.success:
-                said = f"{report.compiler_err}\n{report.error}".replace(f"{folder}{os.sep}", "")
-                raise _failure(said.replace(f"{_NAME}.ino", sketch.main), sketch)
+            output = scratch / "out"
+            write_files(_staged(sketch), scratch / _NAME)
+            with self._within_limits():
+                workshop = _OwnEnvironment(scratch, self._allowance)
+                self._screen(sketch, workshop)
+                report = self._compile(sketch, workshop, "--output-dir", str(output))
             try:
                 binary = (output / f"{_NAME}.ino.bin").read_bytes()
             except OSError:
@@ -149,6 +154,25 @@ class ArduinoCli:
             target="usb", binary=binary, toolchain="arduino-cli", toolchain_version=version
         )
 
+    def _screen(self, sketch: Sketch, workshop: Workshop) -> None:
+        plan = workshop.folder / "plan"
+        self._compile(sketch, workshop, "--build-path", str(plan), "--only-compilation-database")
+        try:
+            errors = screen(plan, workshop)
+        except ForbiddenAssemblyError:
+            raise BuildError(refused_assembly(Listing(sketch))) from None
+        if errors:
+            raise _failure(errors, sketch, workshop.folder)
+
+    def _compile(self, sketch: Sketch, workshop: Workshop, *options: str) -> _Report:
+        arguments = ["--fqbn", self._board_for(sketch), *options, str(workshop.folder / _NAME)]
+        report = self._run(["compile", *arguments], workshop, _Report)
+        if _NO_PLATFORM.search(report.error):
+            raise self._lacking(_NO_CORE)
+        if not report.success:
+            raise _failure(f"{report.compiler_err}\n{report.error}", sketch, workshop.folder)
+        return report
+
     def _board_for(self, sketch: Sketch) -> str:
         """`Serial` costs 4.7 KB of flash, so the core has it only on request."""
         code = b"\n".join(map(bare_code, sketch.files.values()))
@@ -156,20 +180,23 @@ class ArduinoCli:
             return self._fqbn
         return f"{self._fqbn}{',' if self._fqbn.count(':') > 2 else ':'}xserial=uart1"
 
-    def _run(self, arguments: list[str], folder: Path, form: type[T]) -> T:
+    def _run(self, arguments: list[str], workshop: Workshop, form: type[T]) -> T:
         program, *leading = self._command
         if not (found := shutil.which(program)):
             raise self._lacking(_NO_PROGRAM)
-        command = [str(Path(found).absolute()), *leading, *arguments, "--json"]
-        try:
-            finished = _OwnEnvironment(folder, self._allowance).run(command)
-        except LimitError as excess:
-            raise RigError(_PAST_LIMIT.format(resource=excess.resource).say(self._lang)) from None
+        finished = workshop.run([Path(found).absolute(), *leading, *arguments, "--json"])
         try:
             return msgspec.json.decode(finished.output, type=form)
         except msgspec.DecodeError:
             said = " ".join(finished.output[:300].split())
             raise RigError(f"arduino-cli 1.0 or later should answer in JSON: {said}") from None
+
+    @contextmanager
+    def _within_limits(self) -> Iterator[None]:
+        try:
+            yield
+        except LimitError as excess:
+            raise RigError(_PAST_LIMIT.format(resource=excess.resource).say(self._lang)) from None
 
     def _lacking(self, what: Text) -> RigError:
         return RigError(
@@ -191,13 +218,14 @@ def _staged(sketch: Sketch) -> dict[str, bytes]:
     return staged
 
 
-def _failure(said: str, sketch: Sketch) -> HilError:
+def _failure(output: str, sketch: Sketch, scratch: Path) -> HilError:
     # The explainers are slow to import, and a sketch that builds needs none.
     from hil.build.compile_errors import compile_failure
     from hil.build.diagnostics import parse_diagnostics
     from hil.build.link_errors import link_failure
-    from hil.build.listing import Listing, printable
 
+    said = _QUOTED_SOURCE.sub("", output).replace(f"{scratch / _NAME}{os.sep}", "")
+    said = said.replace(f"{_NAME}.ino", sketch.main)
     lines = [printable(line) for line in said.splitlines() if line.strip()]
     details = tuple(map(Text.verbatim, lines[:6]))
     errors = [found for found in parse_diagnostics(said, sketch.files) if found.is_error]

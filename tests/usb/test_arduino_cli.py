@@ -7,6 +7,8 @@ import pytest
 from hil.build.arduino_cli import FQBN
 from hil.build.sketch import Sketch, load_sketch
 from hil.errors import BuildError, RigError
+from tests.file_readers import READERS, SECRET
+from tests.support import need_toolchain
 
 BUILDS = {"word": "", "binary": "6f00"}
 INSTALL = r"arduino-cli core install UIAP_HID:ch32v --additional-urls https://\S+_index\.json$"
@@ -57,6 +59,48 @@ def test_an_include_from_outside_never_reaches_the_compiler(lab, path):
     lab.install_arduino_cli(BUILDS)
     lab.bench().build(sketch(f'#include "{path}"'))
     assert "#include" not in asked(lab)["files"]["HilSketch.ino"]
+
+
+@pytest.fixture
+def with_gcc(lab):
+    """The core's flags on a real compiler. Returns the function that builds some files."""
+    compiler = [str(need_toolchain("gcc").program), "-march=rv32ec", "-mabi=ilp32e", "-Os", "-flto"]
+    (lab.folder / "WebHID.h").write_text("struct { void begin(); } WebHID;", encoding="ascii")
+    lab.install_arduino_cli(BUILDS, compiler=[*compiler, f"-I{lab.folder}"])
+
+    def build(files):
+        sources = {"a.ino": "", **files}
+        encoded = {name: f"{text}\n".encode() for name, text in sources.items()}
+        return lab.bench().build(Sketch("mine", encoded, "a.ino"))
+
+    return build
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        *({"a.ino": reader} for reader in READERS.values()),
+        {"src/a.cpp": READERS["incbin"]},
+        {"a.S": '#define JOIN(a, b) a##b\n.JOIN(inc, bin) "@"'},
+    ],
+    ids=[*READERS, "another unit", "assembly source"],
+)
+def test_a_sketch_that_reads_a_file_is_refused_before_it_is_built(lab, with_gcc, secret, files):
+    with pytest.raises((BuildError, RigError)) as error:
+        with_gcc({name: text.replace("@", secret.as_posix()) for name, text in files.items()})
+    assert SECRET.decode() not in str(error.value)
+    assert "cannot build any sketch" not in str(error.value)
+
+
+def test_harmless_assembly_is_built(with_gcc):
+    source = 'const char *f() { asm volatile("nop"); return ".incbin \\"a\\""; }'
+    assert with_gcc({"a.ino": source, "b.S": "g: ret"}).binary == b"\x6f\0"
+
+
+def test_the_real_compilers_error_names_the_students_line(with_gcc):
+    with pytest.raises(BuildError) as error:
+        with_gcc({"a.ino": "void loop() {\n  cuont++;\n}"})
+    assert str(error.value.explanation.where) == "a.ino:2"
 
 
 @pytest.mark.parametrize(

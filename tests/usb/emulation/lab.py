@@ -31,8 +31,8 @@ class Lab:
             table["power"] = "uhubctl"
         return board
 
-    def install_arduino_cli(self, *answers, core=True):
-        script = json.dumps({"core": core, "answers": answers})
+    def install_arduino_cli(self, *answers, core=True, compiler=None):
+        script = json.dumps({"core": core, "answers": answers, "compiler": compiler})
         (self.folder / "answers.json").write_text(script, encoding="utf-8")
         self.usb["arduino_cli"] = stand_in("arduino_cli", self.folder)
 

@@ -1,14 +1,19 @@
 """`arduino-cli compile` and `core list`, with answers from FOLDER/answers.json.
 
 The first answer whose `word` is in the main tab is given. What was asked goes to FOLDER/asked.json.
+Its compilation database names the `compiler` there, or else this program, which compiles nothing.
 """
 
 import json
+import shutil
 import sys
 import time
 from pathlib import Path
 
 folder, verb, *arguments = sys.argv[1:]
+if verb == "cc":
+    Path(arguments[arguments.index("-o") + 1]).touch()
+    sys.exit()
 script = json.loads(Path(folder, "answers.json").read_bytes())
 
 
@@ -22,6 +27,9 @@ if verb == "core":
     cores = [{"id": "UIAP_HID:ch32v", "installed_version": "1.2.0"}]
     finish(platforms=cores if script["core"] else [])
 
+only_planning = "--only-compilation-database" in arguments
+if only_planning:
+    arguments.remove("--only-compilation-database")
 options = dict(zip(arguments[:-2:2], arguments[1:-2:2], strict=True))
 sketch = Path(arguments[-2])
 files = {
@@ -37,6 +45,16 @@ if not script["core"]:
     finish(success=False, error=f"Error during build: {platform}")
 
 main = sketch / f"{sketch.name}.ino"
+if only_planning:
+    copies = shutil.copytree(sketch, Path(options["--build-path"], "sketch"))
+    joined = f"#line 1 {json.dumps(str(main))}\n{files[main.name]}"
+    (copies / f"{main.name}.cpp").write_text(joined, encoding="utf-8")
+    compiler = script["compiler"] or [sys.executable, "-S", __file__, folder, "cc"]
+    units = [str(path) for path in copies.rglob("*") if path.suffix in (".c", ".cpp", ".S")]
+    database = [{"file": u, "arguments": [*compiler, "-o", f"{u}.o", "-c", u]} for u in units]
+    (copies.parent / "compile_commands.json").write_text(json.dumps(database), encoding="utf-8")
+    finish(success=True)
+
 answer = next(answer for answer in script["answers"] if answer["word"] in files[main.name])
 time.sleep(answer.get("seconds", 0))
 if "compiler_err" in answer:
