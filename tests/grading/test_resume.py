@@ -41,7 +41,7 @@ def room(unbroken, tmp_path):
     return room
 
 
-def paused(room, jobs):
+def paused(room, jobs, **options):
     signal_file = room.folder / "paused"
     process = psutil.Popen(
         [*COMMAND, f"--jobs={jobs}"],
@@ -49,6 +49,7 @@ def paused(room, jobs):
         env={**os.environ, "PAUSE": str(signal_file), "TMPDIR": str(room.folder)},
         stdout=subprocess.PIPE,
         start_new_session=True,
+        **options,
     )
     while not signal_file.exists():
         assert process.poll() is None
@@ -75,7 +76,8 @@ def test_after_a_kill(room, unbroken, jobs):
 @posix_only
 @pytest.mark.slow
 def test_after_ctrl_c(room, unbroken):
-    process = paused(room, 1)
+    # A shell's background job ignores Ctrl-C, and so would all that it starts.
+    process = paused(room, 1, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
     os.killpg(process.pid, signal.SIGINT)
     assert b"the same command resumes" in process.communicate()[0]
     assert process.returncode == 130
