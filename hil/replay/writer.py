@@ -10,7 +10,7 @@ from typing import Any, BinaryIO
 
 import msgspec
 
-from hil.boards.events import Event, Overwritten, Received, Sent
+from hil.boards.events import Event, Overwritten, Received, Sent, Silence
 from hil.errors import RigError
 from hil.match.recording import Header
 from hil.match.result import Result
@@ -18,7 +18,7 @@ from hil.replay.format import END, FORMAT, VERSION, report_hex
 
 
 class RecordingWriter:
-    """A sink that writes each line as it happens, so that a killed run leaves its game so far."""
+    """A sink that writes as the game goes, so that a killed run leaves its game so far."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -32,7 +32,8 @@ class RecordingWriter:
         self._put(_header_line(header))
 
     def write(self, event: Event) -> None:
-        self._put(_event_line(event))
+        # After these two the board may be waiting for our report, whose line takes them along.
+        self._put(_event_line(event), flush=not isinstance(event, Received | Silence))
 
     def end(self, result: Result) -> None:
         self._put(_end_line(result))
@@ -42,18 +43,19 @@ class RecordingWriter:
         """Lets go of the file. Without `end` before it, the recording stays incomplete."""
         file, self._file = self._file, None
         if file:
-            # Every line was flushed, so only one whose failure has been reported can be left.
+            # `end` has flushed a whole recording, so only an incomplete one can lose a line here.
             with suppress(OSError):
                 file.close()
 
     def __del__(self) -> None:
         self.close()
 
-    def _put(self, line: bytes) -> None:
+    def _put(self, line: bytes, *, flush: bool = True) -> None:
         if self._file:
             with self._as_rig_error():
                 self._file.write(line)
-                self._file.flush()
+                if flush:
+                    self._file.flush()
 
     @contextmanager
     def _as_rig_error(self) -> Iterator[None]:
