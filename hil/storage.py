@@ -5,10 +5,12 @@ from __future__ import annotations
 import hashlib
 import os
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 import platformdirs
+
+MIB = 1024 * 1024
 
 _PACKAGE = Path(__file__).parent
 
@@ -31,6 +33,10 @@ def digest(*parts: bytes | str) -> str:
         data = part.encode(errors="surrogatepass") if isinstance(part, str) else part
         total.update(len(data).to_bytes(8) + data)
     return total.hexdigest()
+
+
+def digest_files(files: Mapping[str, bytes], *before: str) -> str:
+    return digest(*before, *(part for file in sorted(files.items()) for part in file))
 
 
 def cached_file(name: str, make: Callable[[Path], object]) -> Path:

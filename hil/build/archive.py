@@ -5,16 +5,15 @@ from __future__ import annotations
 import io
 import re
 import stat
-import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from hil.build.selection import nfc
 from hil.errors import UsageError
-
-MIB = 1024 * 1024
+from hil.storage import MIB
 
 _ENCRYPTED = 0x1
 _UTF8_NAME = 0x800
@@ -119,7 +118,7 @@ class _Reader:
 
 
 def _safe_name(entry: zipfile.ZipInfo) -> str | None:
-    name = unicodedata.normalize("NFC", decoded_name(entry)).replace("\\", "/")
+    name = nfc(decoded_name(entry)).replace("\\", "/")
     kind = stat.S_IFMT(entry.external_attr >> 16)
     if name.endswith("/") or kind in (stat.S_IFLNK, stat.S_IFDIR):
         return None

@@ -17,16 +17,17 @@ import msgspec
 from msgspec import Struct
 
 from hil.build.assembly import ForbiddenAssemblyError
-from hil.build.contained import MIB, Allowance, LimitError, Workshop
+from hil.build.contained import Allowance, LimitError, Workshop
 from hil.build.image import FLASH_BYTES, Image
 from hil.build.includes import IncludeGuard
 from hil.build.lexical import bare_code, included_names, plain_lines
-from hil.build.listing import Listing, printable
+from hil.build.listing import Listing, excerpt
 from hil.build.refusals import refused_assembly
 from hil.build.screening import screen
 from hil.build.sketch import Sketch, supplied_headers, write_files
 from hil.errors import BuildError, HilError, RigError
 from hil.language import Lang, Text
+from hil.storage import MIB
 from hil.verdict import Explanation
 
 FQBN = "UIAP_HID:ch32v:CH32V003:pnum=V14,usb=webhid,opt=oslto"
@@ -226,7 +227,7 @@ def _failure(output: str, sketch: Sketch, scratch: Path) -> HilError:
 
     said = _QUOTED_SOURCE.sub("", output).replace(f"{scratch / _NAME}{os.sep}", "")
     said = said.replace(f"{_NAME}.ino", sketch.main)
-    lines = [printable(line) for line in said.splitlines() if line.strip()]
+    lines = [excerpt(line) for line in said.splitlines() if line.strip()]
     details = tuple(map(Text.verbatim, lines[:6]))
     errors = [found for found in parse_diagnostics(said, sketch.files) if found.is_error]
     unlinked = "undefined reference" in said or "multiple definition" in said

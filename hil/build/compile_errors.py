@@ -8,7 +8,7 @@ import unicodedata
 from hil.build.commands import HEADER_FOLDER
 from hil.build.diagnostics import Diagnostic
 from hil.build.lexical import DIRECTIVE
-from hil.build.listing import Listing, printable
+from hil.build.listing import Listing, excerpt
 from hil.build.mistakes import (
     DEFINED_TWICE,
     MISSING_FILE,
@@ -81,13 +81,13 @@ def compile_failure(errors: list[Diagnostic], listing: Listing, *, clang: bool) 
     if lookalike := _explain_lookalike(errors, listing):
         return BuildError(lookalike)
     mistake = _recognise(error, listing)
-    name = printable(_taken_name(error) or mistake.name_in(error.message) or "")
+    name = excerpt(_taken_name(error) or mistake.name_in(error.message) or "")
     where = _true_place(mistake, error, listing)
     details = listing.quote(where)
     if mistake not in (MISSING_FILE, OUTSIDE_FILE):
         # The insides of our own headers mean nothing to a student.
         notes = [note for note in error.notes if HEADER_FOLDER not in note]
-        details += tuple(Text.verbatim(printable(line)) for line in (error.text, *notes[:2]))
+        details += tuple(Text.verbatim(excerpt(line)) for line in (error.text, *notes[:2]))
     if clang and mistake.gcc_may_accept:
         details += (_GCC_MAY_ACCEPT,)
     hint = _better_hint(mistake, name, error, listing) or mistake.hint.format(name=name)
@@ -171,11 +171,11 @@ def _explain_lookalike(errors: list[Diagnostic], listing: Listing) -> Explanatio
         for number, line in enumerate(listing.code[where.file].split(b"\n"), 1)
         if number != where.line and _LOOKALIKE.search(_readable(line))
     ]
-    more = (_ALSO_ON.format(lines=printable(", ".join(others))),) if others else ()
+    more = (_ALSO_ON.format(lines=excerpt(", ".join(others))),) if others else ()
     if plain != " ":
         what, hint = _WIDE_LETTER.format(wide=wide), _WIDE_LETTER_HINT.format(plain=plain)
         return Explanation(what, where, hint, listing.quote(where) + more)
-    shown = printable(_readable(listing.source_at(where)).replace(wide, "□"))
+    shown = excerpt(_readable(listing.source_at(where)).replace(wide, "□"))
     marked = Text.verbatim(f"{where.line:>5} | {shown}")
     return Explanation(_WIDE_SPACE, where, _WIDE_SPACE_HINT, (marked, *more))
 

@@ -14,8 +14,8 @@ from pathlib import Path
 from typing import IO, ClassVar, Literal
 
 from hil.errors import HilError, RigError
+from hil.storage import MIB
 
-MIB = 1024 * 1024
 MOST_OUTPUT_READ = 256 * 1024
 
 # Nearly every step is over before the first look, and so never pays for importing psutil.

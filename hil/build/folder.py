@@ -7,9 +7,10 @@ from pathlib import Path
 
 from hil.build.selection import MOST_BYTES, is_worth_reading
 from hil.errors import UsageError
+from hil.storage import MIB
 
 MOST_ENTRIES_SEARCHED = 20_000
-MOST_BYTES_SEARCHED = 64 * 1024 * 1024
+MOST_BYTES_SEARCHED = 64 * MIB
 
 
 def read_source(path: Path) -> bytes:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from hil.build.diagnostics import short_lines
-from hil.build.listing import Listing, printable
+from hil.build.listing import Listing, excerpt
 from hil.build.names import plain_name
 from hil.build.refusals import TOO_LARGE
 from hil.build.runtime import runtime_headers
@@ -98,15 +98,15 @@ _TWICE_HINT = Text(
 def link_failure(output: str, listing: Listing) -> HilError:
     output = "\n".join(short_lines(output))
     if undefined := _UNDEFINED.search(output):
-        return _explain_undefined(printable(undefined[1] or undefined[2]), output, listing)
+        return _explain_undefined(excerpt(undefined[1] or undefined[2]), output, listing)
     if duplicate := _DUPLICATE.search(output):
-        name = plain_name(printable(duplicate[1] or duplicate[2]))
+        name = plain_name(excerpt(duplicate[1] or duplicate[2]))
         where = _place(name, output, listing)
         what = _TWICE.format(name=name)
         return BuildError(Explanation(what, where, _TWICE_HINT, listing.quote(where)))
     if _OVERFLOW.search(output):
         return BuildError(TOO_LARGE)
-    return RigError(f"the linker failed: {printable(output)}")
+    return RigError(f"the linker failed: {excerpt(output)}")
 
 
 def _explain_undefined(symbol: str, output: str, listing: Listing) -> HilError:

@@ -15,7 +15,7 @@ LONGEST_QUOTE = 200
 _LONGEST_LINE = 2000
 
 
-def printable(words: str) -> str:
+def excerpt(words: str) -> str:
     """Words that a sketch chose, made short and unable to steer a terminal."""
     words = re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", words).strip()
     return words if len(words) <= LONGEST_QUOTE else words[: LONGEST_QUOTE - 1] + "…"
@@ -45,7 +45,7 @@ class Listing:
         return b"".join(self._lines[text][max(number - 1, 0) : number])[:_LONGEST_LINE]
 
     def quote(self, place: Location | None) -> tuple[Text, ...]:
-        line = printable(self.source_at(place).decode(errors="replace")) if place else ""
+        line = excerpt(self.source_at(place).decode(errors="replace")) if place else ""
         return (Text.verbatim(f"{place.line:>5} | {line}"),) if place and line else ()
 
     def find(self, pattern: bytes) -> Iterator[Location]:

@@ -9,14 +9,14 @@ from hil.build import refusals
 from hil.build.assembly import ForbiddenAssemblyError, checked_assembly
 from hil.build.commands import Commands
 from hil.build.compile_errors import compile_failure
-from hil.build.contained import MIB, Allowance, Finished, LimitError, Workshop
+from hil.build.contained import Allowance, Finished, LimitError, Workshop
 from hil.build.diagnostics import Diagnostic, parse_diagnostics
 from hil.build.elf import Linked
 from hil.build.image import Image
 from hil.build.includes import IncludeGuard
 from hil.build.lexical import bare_code, line_marker, plain_lines
 from hil.build.link_errors import link_failure
-from hil.build.listing import Listing, printable
+from hil.build.listing import Listing, excerpt
 from hil.build.runtime import (
     LINKER_SCRIPT,
     link_inputs,
@@ -31,6 +31,7 @@ from hil.build.toolchain import Toolchain
 from hil.build.unmodelled import our_limit
 from hil.build.warnings import endless_loops, explain_warnings
 from hil.errors import BuildError, HilError, RigError
+from hil.storage import MIB
 
 VARIABLES_KEPT = 8
 LARGEST_ELF_KEPT = 2 * MIB
@@ -149,7 +150,7 @@ class _Build:
     def _require_sound_host(self, finished: Finished, *, explained: bool) -> None:
         """A step that crashed, or failed and did not say where, is not the sketch's fault."""
         if finished.status != 1 or not explained or _HOST_TROUBLE.search(finished.output):
-            said = printable(finished.output[-400:])
+            said = excerpt(finished.output[-400:])
             raise RigError(f"{self._toolchain} failed with status {finished.status}: {said}")
 
 

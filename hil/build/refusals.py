@@ -7,10 +7,11 @@ import re
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from hil.build.contained import MIB, Allowance, Resource
+from hil.build.contained import Allowance, Resource
 from hil.build.image import FLASH_BYTES, RAM_BYTES, Variable
-from hil.build.listing import Listing, printable
+from hil.build.listing import Listing, excerpt
 from hil.language import Text
+from hil.storage import MIB
 from hil.verdict import Explanation, Location
 
 if TYPE_CHECKING:
@@ -124,7 +125,7 @@ def refused_assembly(listing: Listing, assembler_said: str | None = None) -> Exp
     where = places[0] if places else None
     if assembler_said is None:
         return Explanation(_ASSEMBLY, where, _ASSEMBLY_HINT, listing.quote(where))
-    details = (*listing.quote(where), Text.verbatim(printable(assembler_said)))
+    details = (*listing.quote(where), Text.verbatim(excerpt(assembler_said)))
     return Explanation(_BAD_ASSEMBLY, where, _ASSEMBLY_HINT, details)
 
 
@@ -162,7 +163,7 @@ def _flash_budget(linked: Linked, listing: Listing) -> Explanation:
 
 
 def _named(parts: Iterable[Variable]) -> list[tuple[Text, int]]:
-    return [(Text.verbatim(printable(part.name)), part.size) for part in parts][:LARGEST_SHOWN]
+    return [(Text.verbatim(excerpt(part.name)), part.size) for part in parts][:LARGEST_SHOWN]
 
 
 def _declaration(parts: Iterable[Variable], listing: Listing) -> Location | None:

@@ -12,7 +12,7 @@ from hil.build.contained import Allowance, Workshop
 from hil.build.sketch import write_files
 from hil.build.toolchain import Toolchain, ask, zig_environment
 from hil.errors import RigError
-from hil.storage import cached_file, digest, shipped
+from hil.storage import cached_file, digest, digest_files, shipped
 
 LINKER_SCRIPT = "link.ld"
 
@@ -68,8 +68,7 @@ def write_headers(folder: Path) -> None:
 def link_inputs(toolchain: Toolchain) -> list[Path]:
     """What every sketch is linked with. The linker script goes by the ends of their names."""
     flags = Commands(toolchain, Path("/")).compile_runtime("runtime.cpp", "runtime.o")
-    sources = (part for file in runtime_files().items() for part in file)
-    key = digest(str(toolchain), *map(str, flags), *sources)[:24]
+    key = digest_files(runtime_files(), str(toolchain), *map(str, flags))[:24]
     runtime = cached_file(f"runtime/{key}-runtime.o", lambda path: _compile(toolchain, path))
     if toolchain.name == "gcc":
         chip = (f"-march={toolchain.library_architecture}", "-mabi=ilp32e")

@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 from hil.build.lexical import defines_setup, included_names
 from hil.errors import UsageError
+from hil.storage import MIB
 
 MOST_FILES = 200
-MOST_BYTES = 1024 * 1024
+MOST_BYTES = MIB
 MOST_COPIES = 20
 
 CODE_SUFFIXES = (".c", ".cpp", ".cc", ".cxx", ".s")

@@ -12,10 +12,9 @@ from pathlib import Path, PurePosixPath
 
 from hil.build.folder import read_folder, read_source
 from hil.build.lexical import bare_code
-from hil.build.selection import is_source as is_source
 from hil.build.selection import is_tab, is_worth_reading, nfc, select, select_around
 from hil.errors import UsageError
-from hil.storage import digest, shipped
+from hil.storage import digest_files, shipped
 
 
 @dataclass(frozen=True)
@@ -29,7 +28,7 @@ class Sketch:
     @cached_property
     def digest(self) -> str:
         """Of all that a build depends on, which the sketch's own name is not."""
-        return digest(self.main, *(part for file in sorted(self.files.items()) for part in file))
+        return digest_files(self.files, self.main)
 
     @property
     def tabs(self) -> list[str]:

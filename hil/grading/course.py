@@ -8,13 +8,12 @@ from functools import cached_property
 from pathlib import Path
 
 from hil.boards.choose import wants_usb
-from hil.build.archive import MIB
 from hil.errors import UsageError
 from hil.games import game_names
 from hil.grading.intake.download import list_folder
 from hil.grading.rubric import BUILT_IN, Rubric, load_rubric
 from hil.settings import CONFIG_NAME, Settings, load_settings
-from hil.storage import digest, shipped
+from hil.storage import MIB, digest_files, shipped
 
 RUBRIC = "rubric.toml"
 SCENARIOS = "scenarios"
@@ -32,7 +31,7 @@ class Scenarios:
 
     @cached_property
     def digest(self) -> str:
-        return digest(*(part for file in sorted(self.files.items()) for part in file))
+        return digest_files(self.files)
 
 
 @dataclass(frozen=True)

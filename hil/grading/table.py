@@ -14,8 +14,9 @@ from pathlib import Path
 import charset_normalizer
 
 from hil.errors import UsageError
+from hil.storage import MIB
 
-LARGEST_FILE = 16 * 1024 * 1024
+LARGEST_FILE = 16 * MIB
 _ENCODINGS = ["utf_8", "utf_16", "cp932"]
 _SEPARATORS = ",;\t|"
 _SPREADSHEET_FILES = (b"PK\3\4", b"\xd0\xcf\x11\xe0")

@@ -7,10 +7,11 @@ import psutil
 import pytest
 
 from hil.build.assembly import ForbiddenAssemblyError, checked_assembly
-from hil.build.contained import MIB, Allowance
+from hil.build.contained import Allowance
 from hil.build.includes import IncludeGuard
 from hil.build.sketch import load_sketch
 from hil.errors import BuildError
+from hil.storage import MIB
 from tests.build.support import (
     EMPTY,
     both_toolchains,

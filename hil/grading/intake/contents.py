@@ -6,14 +6,16 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
-from hil.build.archive import MIB, Limits, read_zip
+from hil.build.archive import Limits, read_zip
 from hil.build.lexical import defines_setup, included_names
-from hil.build.sketch import Sketch, is_source, sketch_from_files
+from hil.build.selection import is_source
+from hil.build.sketch import Sketch, sketch_from_files
 from hil.errors import UsageError
 from hil.games import find_game, game_names
 from hil.grading import wording
 from hil.grading.intake.download import Entry
 from hil.grading.records import Problem, Status
+from hil.storage import MIB
 from hil.verdict import Explanation
 
 LIMITS = Limits()

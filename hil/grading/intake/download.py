@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 import stat
-import unicodedata
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -14,6 +13,7 @@ from functools import partial
 from pathlib import Path
 
 from hil.build.archive import BOUNDED_METHODS, DAMAGE, decoded_name, is_litter
+from hil.build.selection import nfc
 from hil.errors import UsageError
 
 MOST_ENTRIES = 200_000
@@ -62,7 +62,7 @@ def list_folder(root: Path, most: int, *, skip: Path | None = None) -> list[Entr
         except OSError as problem:
             raise UsageError(f"{folder}: {problem.strerror}") from None
         for path in paths:
-            name = prefix + _nfc(os.fsencode(path.name).decode(errors="backslashreplace"))
+            name = prefix + nfc(os.fsencode(path.name).decode(errors="backslashreplace"))
             if is_litter(name):
                 continue
             status = path.lstat()
@@ -78,12 +78,8 @@ def list_folder(root: Path, most: int, *, skip: Path | None = None) -> list[Entr
     return entries
 
 
-def _nfc(name: str) -> str:
-    return unicodedata.normalize("NFC", name)
-
-
 def _zip_entry(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> Entry:
-    written = _nfc(decoded_name(info)).replace("\\", "/")
+    written = nfc(decoded_name(info)).replace("\\", "/")
     parts = [part for part in written.split("/") if part not in ("", ".")]
     if ".." in parts:
         raise UsageError(f"{archive.filename}: {written!r} leads outside the ZIP; make it again")

@@ -5,10 +5,10 @@ from __future__ import annotations
 import msgspec
 from msgspec import Struct, field
 
-from hil.build.archive import MIB
 from hil.errors import UsageError
 from hil.grading.intake.download import Entry
 from hil.grading.intake.student import Student
+from hil.storage import MIB
 
 METADATA = "submission_metadata.yml"
 LARGEST_METADATA = 64 * MIB

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from hil.build.sketch import write_files
 from hil.errors import RigError
-from hil.storage import digest
+from hil.storage import digest_files
 
 if TYPE_CHECKING:
     from execnet import Channel, Gateway
@@ -34,7 +34,7 @@ def send_stage(gateway: Gateway) -> None:
             channel.send(None)
             raise RigError(f"the worker {spec} has uiap-hil {theirs}; install {ours} there")
         channel.send(files)
-        if channel.receive() != _digest(files):
+        if channel.receive() != digest_files(files):
             raise RigError(f"the scenarios did not reach the worker {spec} unchanged")
         channel.waitclose()
     except RemoteError as problem:
@@ -47,7 +47,7 @@ def receive_stage(channel: Channel) -> None:
     if files := channel.receive():
         stage = Path(tempfile.mkdtemp(prefix="hil-"))
         write_files(files, stage)
-        arrived = _digest(_read_stage(stage))
+        arrived = digest_files(_read_stage(stage))
         (stage / _HOME).write_bytes(os.fsencode(Path.cwd()))
         # xdist starts the worker's pytest in the current folder, and has no other way to say where.
         os.chdir(stage)
@@ -77,7 +77,3 @@ def _is_from(module: object, stage: Path) -> bool:
 def _read_stage(stage: Path) -> dict[str, bytes]:
     paths = (path for path in stage.rglob("*") if "__pycache__" not in path.parts)
     return {p.relative_to(stage).as_posix(): p.read_bytes() for p in paths if p.is_file()}
-
-
-def _digest(files: dict[str, bytes]) -> str:
-    return digest(*(part for file in sorted(files.items()) for part in file))
