@@ -147,6 +147,8 @@ def load_settings(
     given: Mapping[str, object] | None = None, *, start: Path | None = None, prefix: str = "--"
 ) -> Settings:
     """Settings from `given` options (None is unset), `HIL_*` and the nearest `hil.toml`."""
+    if unknown := sorted((given or {}).keys() - OPTIONS.keys()):
+        raise UsageError(f"{unknown[0]!r} is not a setting; the settings are {', '.join(OPTIONS)}")
     start = (start or Path.cwd()).absolute()
     candidates = (folder / CONFIG_NAME for folder in (start, *start.parents))
     config = next(filter(Path.is_file, candidates), None)

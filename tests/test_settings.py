@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hil import UsageError
+from hil import Rig, UsageError
 from hil.language import locale_lang
 from hil.settings import OPTIONS, load_settings, parse_setting
 
@@ -62,3 +62,8 @@ def test_any_text_is_a_value_or_a_one_line_error(name, text):
 def test_the_language_follows_the_locale(monkeypatch, name, lang):
     monkeypatch.setenv("LC_ALL", name)
     assert locale_lang() == lang
+
+
+def test_a_misspelt_setting_is_refused_by_the_library_too():
+    with pytest.raises(UsageError, match="'bugdet' is not a setting"):
+        Rig.open(bugdet=50)

@@ -11,6 +11,7 @@ import click
 from hil.cli import EXIT_FAILED, EXIT_RIG
 from hil.cli.grading import course_options, secret_seed, watcher
 from hil.cli.options import plain_console
+from hil.cli.outputs import check_page, check_replaceable
 from hil.errors import UsageError
 from hil.grading import wording
 from hil.grading.assignment import Assignment, choose_games
@@ -49,7 +50,10 @@ def command(
 ) -> int:
     """Grade SKETCH as your teacher will: a folder, .ino or .zip, by default the current folder."""
     started, console = time.monotonic(), plain_console()
+    if html:
+        check_page(html)
     if gradescope:
+        check_replaceable(gradescope, ".json")
         # After a fault of the rig, an earlier run's score must not pass for this one's.
         gradescope.unlink(missing_ok=True)
     found = find_course(sketch, course, rubric)

@@ -1,4 +1,4 @@
-"""The files that commands write beside what they print. None replaces a recording."""
+"""The files that commands write beside what they print. None replaces a recording or a sketch."""
 
 from __future__ import annotations
 
@@ -22,11 +22,15 @@ def recording_path(folder: Path, level: Level) -> Path:
     return next(path for path in paths if not path.exists())
 
 
+def check_replaceable(path: Path, *suffixes: str) -> None:
+    # Leaving out an option's value, as in `--html Sketch.ino`, is an easy slip.
+    if path.is_file() and path.suffix.lower() not in suffixes:
+        raise UsageError(f"{path} exists and is no {suffixes[0]} file, so it is not overwritten")
+
+
 def check_page(path: Path, games: int = 1) -> None:
     """Call before the work that the page will show."""
-    # `--html a.jsonl b.jsonl` is an easy slip.
-    if path.is_file() and path.suffix.lower() not in (".html", ".htm"):
-        raise UsageError(f"{path} exists and is not an .html file, so it is not overwritten")
+    check_replaceable(path, ".html", ".htm")
     if games > MOST_GAMES_IN_A_PAGE:
         raise UsageError(f"a page shows at most {MOST_GAMES_IN_A_PAGE} games, not {games:,}")
 

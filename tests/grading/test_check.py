@@ -41,6 +41,15 @@ def test_the_wrong_folder_is_not_a_zero(tmp_path):
     assert "no .ino file among: notes.txt" in run.stderr
 
 
+@pytest.mark.parametrize("option", ["--html", "--gradescope"])
+def test_an_option_without_its_value_does_not_take_the_sketch_for_its_output(tmp_path, option):
+    sketch = Path(shutil.copy(REFERENCE, tmp_path))
+    source = sketch.read_bytes()
+    run = run_hil("check", option, sketch.name, cwd=sketch.parent)
+    assert (run.returncode, sketch.read_bytes()) == (2, source)
+    assert "not overwritten" in run.stderr
+
+
 def autograde(room, files, **environment):
     write_tree(room.folder / "submission", files)
     options = ("--game=maze", "--gradescope=results/results.json")
