@@ -92,7 +92,7 @@ def _playable(result: Result, lang: Lang) -> dict[str, Any]:
     else:
         best = oracle.solve(result.level).path
         if result.late_answers:
-            moment = wording.SLOWEST_ANSWER.format(step=worst(result.answers).step)
+            moment = wording.LATE_ANSWER.format(step=worst(result.answers).step)
     packed = film(result, lang, best, fatal)
     oracle_label = wording.SHORTEST_PATH if picture.goal else wording.WINNING_PATH
     return {

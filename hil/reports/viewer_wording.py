@@ -38,7 +38,7 @@ SHORTEST_PATH = Text("Shortest path", "最短経路")
 WINNING_PATH = Text("A winning path", "クリアできる経路")
 FATAL_STEP = Text("Fatal step: {step}", "敗因: {step} 歩目")
 FATAL_BOUND = Text("Lost by step {step}", "敗因: {step} 歩目以前")
-SLOWEST_ANSWER = Text("Slowest answer: step {step}", "最も遅れた応答: {step} 歩目")
+LATE_ANSWER = Text("Late answer: step {step}", "遅れた応答: {step} 歩目")
 
 LABELS = {
     "board": Text("The level and the sketch's path", "レベルとスケッチの経路"),
@@ -57,10 +57,10 @@ LABELS = {
     "log": Text("Reports", "レポート"),
     "directions": Text("→ to the board　← from it", "→ ボードへ　← ボードから"),
     "shortcuts": Text(
-        "Keys: Space play · ← → step · ↑ ↓ report · Home, End · F fatal step or slowest answer · "
+        "Keys: Space play · ← → step · ↑ ↓ report · Home, End · F fatal step or late answer · "
         "O best path",
         "キー操作: Space 再生 · ← → 1 歩ずつ · ↑ ↓ レポート 1 件ずつ · Home, End · "
-        "F 敗因・最も遅れた応答 · O 経路の表示",
+        "F 敗因・遅れた応答 · O 経路の表示",
     ),
     "needs_script": Text(
         "Turn on JavaScript to watch this game.", "再生するには JavaScript を有効にしてください。"
