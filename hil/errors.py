@@ -2,11 +2,18 @@
 
 from __future__ import annotations
 
+from hil.language import Text
 from hil.verdict import Explanation
 
 
 class HilError(Exception):
     """Anything that the harness reports in words instead of with a traceback."""
+
+    @property
+    def text(self) -> Text:
+        """In both languages, if it was raised with a Text, as one that students meet is."""
+        words = self.args[0] if self.args else None
+        return words if isinstance(words, Text) else Text.verbatim(str(self))
 
 
 class UsageError(HilError):

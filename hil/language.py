@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import locale
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -19,6 +20,13 @@ class Text:
     def verbatim(cls, words: str) -> Text:
         """Words that have no translation, such as a compiler's."""
         return cls(words, words)
+
+    @classmethod
+    def join(cls, separator: str, parts: Sequence[Text]) -> Text:
+        return cls(separator.join(p.en for p in parts), separator.join(p.ja for p in parts))
+
+    def __str__(self) -> str:
+        return self.en
 
     def say(self, lang: Lang) -> str:
         return self.ja if lang == "ja" else self.en

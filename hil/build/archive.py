@@ -11,7 +11,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from hil.build.selection import nfc
+from hil.build import complaints
+from hil.build.file_names import nfc
 from hil.errors import UsageError
 from hil.storage import MIB
 
@@ -75,7 +76,7 @@ class _Reader:
 
     def read(self, source: bytes | Path, label: str, depth: int) -> dict[str, bytes]:
         if depth > self.limits.depth:
-            raise UsageError(f"{label}: ZIPs are nested more than {self.limits.depth} deep")
+            raise UsageError(complaints.TOO_DEEP.format(label=label, limit=self.limits.depth))
         file = source if isinstance(source, Path) else io.BytesIO(source)
         try:
             with zipfile.ZipFile(file) as archive:
@@ -83,12 +84,12 @@ class _Reader:
         except (FileNotFoundError, PermissionError) as problem:
             raise UsageError(f"{label}: {problem.strerror}") from None
         except DAMAGE:
-            raise UsageError(f"{label} is damaged or is not a ZIP; make it again") from None
+            raise UsageError(complaints.DAMAGED.format(label=label)) from None
 
     def _entries(self, archive: zipfile.ZipFile, label: str, depth: int) -> dict[str, bytes]:
         self.count += len(archive.infolist())
         if self.count > self.limits.count:
-            raise UsageError(f"{label} has more than the limit of {self.limits.count:,} files")
+            raise UsageError(complaints.TOO_MANY.format(label=label, limit=self.limits.count))
         files: dict[str, bytes] = {}
         for entry in archive.infolist():
             name = _safe_name(entry)
@@ -100,18 +101,17 @@ class _Reader:
             elif self.wanted(name):
                 data = self._unpack(archive, entry, label)
                 if files.setdefault(name, data) != data:
-                    raise UsageError(f"{label} holds two different files named {name}")
+                    raise UsageError(complaints.TWO_OF_A_NAME.format(label=label, name=name))
         return files
 
     def _unpack(self, archive: zipfile.ZipFile, entry: zipfile.ZipInfo, label: str) -> bytes:
         if entry.flag_bits & _ENCRYPTED:
-            raise UsageError(f"{label} has a password; make it again without one")
+            raise UsageError(complaints.PASSWORD.format(label=label))
         if entry.compress_type not in BOUNDED_METHODS:
-            raise UsageError(f"{label} uses an unusual compression; make it again with Deflate")
+            raise UsageError(complaints.COMPRESSION.format(label=label))
         self.size += entry.file_size
         if self.size > self.limits.size:
-            limit = f"{self.limits.size / MIB:g} MiB"
-            raise UsageError(f"{label} unpacks to more than the limit of {limit}")
+            raise UsageError(complaints.TOO_LARGE.format(label=label, limit=self.limits.size / MIB))
         with archive.open(entry) as packed:
             # With a count, an entry that lies about its size is not unpacked beyond it.
             return packed.read(entry.file_size + 1)

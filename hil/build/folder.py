@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
+from hil.build import complaints
 from hil.build.selection import MOST_BYTES, is_worth_reading
 from hil.errors import UsageError
 from hil.storage import MIB
@@ -36,7 +37,7 @@ def read_folder(root: Path, *, loose: bool = False) -> dict[str, bytes]:
             if size > MOST_BYTES_SEARCHED:
                 break
         if entries > MOST_ENTRIES_SEARCHED or size > MOST_BYTES_SEARCHED:
-            raise UsageError(f"{root} holds too many files to search; give the sketch's own folder")
+            raise UsageError(complaints.TOO_WIDE.format(label=root))
     return files
 
 

@@ -9,8 +9,9 @@ from __future__ import annotations
 
 import posixpath
 import re
-import unicodedata
 from collections.abc import Callable, Iterable, Mapping
+
+from hil.build.file_names import nfc, portable
 
 MISSING = "hil_missing_file"
 OUTSIDE = "hil_outside_file"
@@ -108,14 +109,14 @@ class IncludeGuard:
     def _resolve(self, file: str, written: bytes) -> str | None:
         name = _path(written)
         beside = posixpath.normpath(posixpath.join(posixpath.dirname(file), name))
-        own = self._own.get(beside.lower()) or self._own.get(name.lower())
+        own = self._own.get(portable(beside).lower()) or self._own.get(portable(name).lower())
         ours = self._ours.get(name.lower())
         prefer_own = written.startswith(b'"') or name in self._exact
         return (own or ours) if prefer_own else (ours or own)
 
 
 def _path(written: bytes) -> str:
-    name = unicodedata.normalize("NFC", written[1:-1].decode(errors="replace"))
+    name = nfc(written[1:-1].decode(errors="replace"))
     return posixpath.normpath(name.replace("\\", "/"))
 
 

@@ -4,32 +4,34 @@ from __future__ import annotations
 
 import posixpath
 import re
-import unicodedata
 from collections.abc import Iterable, Mapping
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from hil.build.lexical import defines_setup, included_names
+from hil.build import complaints
+from hil.build.file_names import nfc, portable
+from hil.build.lexical import defines_setup, included_names, plain_lines
 from hil.errors import UsageError
 from hil.storage import MIB
 
 MOST_FILES = 200
 MOST_BYTES = MIB
 MOST_COPIES = 20
+LONGEST_PATH = 160
 
 CODE_SUFFIXES = (".c", ".cpp", ".cc", ".cxx", ".s")
 SOURCE_SUFFIXES = (".ino", *CODE_SUFFIXES, ".h", ".hpp", ".hh", ".tpp", ".ipp", ".inc")
-
-_UNPORTABLE_NAME = re.compile(
-    r'[\x00-\x1f"*:<>?\\|\ud800-\udfff]|[^/]{81}|.{161}|[. ]/'
-    r"|(?:^|/)(?:con|prn|aux|nul|com\d|lpt\d)[./]",
-    re.IGNORECASE,
-)
 
 
 class Selection(NamedTuple):
     files: Mapping[str, bytes]
     main: str
+
+    def is_copy_of(self, other: Selection) -> bool:
+        return self.files.keys() == other.files.keys() and all(
+            plain_lines(content) == plain_lines(other.files[name])
+            for name, content in self.files.items()
+        )
 
 
 def is_source(name: str) -> bool:
@@ -49,11 +51,7 @@ def is_worth_reading(name: str) -> bool:
     return is_source(name) or name.lower().endswith(".ino.txt")
 
 
-def nfc(name: str) -> str:
-    return unicodedata.normalize("NFC", name)
-
-
-def select(files: Mapping[str, bytes], root_name: str, label: str) -> Selection:
+def select(files: Mapping[str, bytes], root_name: str, label: object) -> Selection:
     """The one sketch among `files`, at any depth. `label` starts any message."""
     paths = {
         PurePosixPath(nfc(file)): content
@@ -63,8 +61,8 @@ def select(files: Mapping[str, bytes], root_name: str, label: str) -> Selection:
     folders = {path.parent for path in paths if is_tab(path.name)}
     if not folders:
         misnamed = [path.name for path in paths if path.name.lower().endswith(".ino.txt")]
-        remedy = f"; take .txt off the name of {misnamed[0]}" if misnamed else ""
-        raise UsageError(f"{label} holds no sketch (.ino file){remedy}")
+        remedy = complaints.MISNAMED.format(name=misnamed[0]) if misnamed else ""
+        raise UsageError(complaints.NO_SKETCH.format(label=label, remedy=remedy))
     # As in the IDE, a sketch's subfolders may hold old versions of it.
     outermost = sorted(folder for folder in folders if folders.isdisjoint(folder.parents))
     found: list[Selection] = []
@@ -75,34 +73,33 @@ def select(files: Mapping[str, bytes], root_name: str, label: str) -> Selection:
             if path.is_relative_to(folder) and is_source(path.name)
         }
         found.append(_assemble(inside, folder.name or nfc(root_name), label))
-        if found[-1] != found[0] or len(outermost) > MOST_COPIES:
+        if not found[-1].is_copy_of(found[0]) or len(outermost) > MOST_COPIES:
             places = _listed(map(str, outermost))
-            raise UsageError(f"{label} holds more than one sketch ({places}); choose one")
+            raise UsageError(complaints.SEVERAL.format(label=label, names=places))
     return found[0]
 
 
-def select_around(main: str, files: Mapping[str, bytes], label: str) -> Selection:
+def select_around(main: str, files: Mapping[str, bytes], label: object) -> Selection:
     """A loose file, as in a downloads folder, owns only the neighbours that it refers to."""
     whole = [tab for tab in files if is_tab(tab) and defines_setup(files[tab])]
     tabs = list(filter(is_tab, files)) if whole == [main] else [main]
-    stems = {PurePosixPath(file).with_suffix("") for file in _with_included(tabs, files)}
+    stems = {PurePosixPath(file).with_suffix("") for file in with_included(tabs, files)}
     code = [
         file
         for file in files
         if file.lower().endswith(CODE_SUFFIXES) and PurePosixPath(file).with_suffix("") in stems
     ]
-    kept = {file: files[file] for file in _with_included(tabs + code, files)}
+    kept = {file: files[file] for file in with_included(tabs + code, files)}
     return _checked(kept, main, label)
 
 
-def _assemble(files: Mapping[str, bytes], folder_name: str, label: str) -> Selection:
+def _assemble(files: Mapping[str, bytes], folder_name: str, label: object) -> Selection:
     """The sketch that the files of one folder make."""
     tabs = sorted(filter(is_tab, files), key=lambda tab: (tab[:-4] != folder_name, len(tab), tab))
     whole = [tab for tab in tabs if defines_setup(files[tab])]
-    if len({files[tab] for tab in whole}) > 1:
-        raise UsageError(
-            f"{label} holds more than one sketch ({_listed(whole)} each have a setup()); choose one"
-        )
+    if len({plain_lines(files[tab]) for tab in whole}) > 1:
+        names = complaints.EACH_WHOLE.format(names=_listed(whole))
+        raise UsageError(complaints.SEVERAL.format(label=label, names=names))
     main = tabs[0] if tabs[0][:-4] == folder_name or not whole else whole[0]
     copies = set(whole[1:])
     kept = [
@@ -110,10 +107,10 @@ def _assemble(files: Mapping[str, bytes], folder_name: str, label: str) -> Selec
         for file in files
         if file not in copies and ("/" not in file or file.startswith("src/"))
     ]
-    return _checked({file: files[file] for file in _with_included(kept, files)}, main, label)
+    return _checked({file: files[file] for file in with_included(kept, files)}, main, label)
 
 
-def _with_included(names: Iterable[str], files: Mapping[str, bytes]) -> list[str]:
+def with_included(names: Iterable[str], files: Mapping[str, bytes]) -> list[str]:
     """`names`, and those of `files` that they include."""
     by_name = {file.lower(): file for file in files}
     pending = list(names)
@@ -129,19 +126,21 @@ def _with_included(names: Iterable[str], files: Mapping[str, bytes]) -> list[str
     return sorted(reached)
 
 
-def _checked(files: Mapping[str, bytes], main: str, label: str) -> Selection:
+def _checked(files: Mapping[str, bytes], main: str, label: object) -> Selection:
     if len(files) > MOST_FILES:
-        raise UsageError(f"{label} has more than the limit of {MOST_FILES} source files")
+        raise UsageError(complaints.TOO_MANY_SOURCES.format(label=label, limit=MOST_FILES))
     if sum(map(len, files.values())) > MOST_BYTES:
-        raise UsageError(f"{label} has more than the limit of {MOST_BYTES >> 20} MiB of source")
-    for file in files:
-        if _UNPORTABLE_NAME.search(file):
-            raise UsageError(f"{label}: rename {file[:80]!r}; not every system allows that name")
-    taken = [file.lower() for file in files]
-    taken += {str(folder).lower() for file in files for folder in PurePosixPath(file).parents}
-    if clashes := [file for file in files if taken.count(file.lower()) > 1]:
-        raise UsageError(f"{label}: rename {clashes[0]}; another name differs only in its case")
-    return Selection(files, main)
+        raise UsageError(complaints.TOO_MUCH_SOURCE.format(label=label, limit=MOST_BYTES / MIB))
+    names = [portable(file) for file in files]
+    taken = [name.lower() for name in names]
+    taken += {str(folder).lower() for name in names for folder in PurePosixPath(name).parents}
+    for name in names:
+        if len(name) > LONGEST_PATH:
+            long = complaints.LONG_PATH.format(label=label, name=name[-80:], limit=LONGEST_PATH)
+            raise UsageError(long)
+        if taken.count(name.lower()) > 1:
+            raise UsageError(complaints.CLASH.format(label=label, name=name))
+    return Selection(dict(zip(names, files.values(), strict=True)), portable(main))
 
 
 def _listed(names: Iterable[str]) -> str:

@@ -10,9 +10,11 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path, PurePosixPath
 
+from hil.build import complaints
+from hil.build.file_names import nfc, portable
 from hil.build.folder import read_folder, read_source
 from hil.build.lexical import bare_code
-from hil.build.selection import is_tab, is_worth_reading, nfc, select, select_around
+from hil.build.selection import is_tab, is_worth_reading, select, select_around
 from hil.errors import UsageError
 from hil.storage import digest_files, shipped
 
@@ -78,27 +80,23 @@ def load_sketch(path: str | os.PathLike[str]) -> Sketch:
     path = Path(path)
     try:
         if path.is_dir():
-            return _choose(path.resolve().name, read_folder(path), str(path))
+            return sketch_from_files(path.resolve().name, read_folder(path), path)
         if not path.is_file():
-            raise UsageError(f"{path}: there is no such file or folder")
+            raise UsageError(complaints.NO_SUCH_PATH.format(label=path))
         if path.suffix.lower() == ".ino":
             return _load_tab(path.resolve())
         if path.suffix.lower() == ".zip":
             from hil.build.archive import read_zip
 
-            return _choose(path.stem, read_zip(path, wanted=is_worth_reading), str(path))
+            return sketch_from_files(path.stem, read_zip(path, wanted=is_worth_reading), path)
     except OSError as problem:
         raise UsageError(f"{problem.filename or path}: {problem.strerror}") from None
-    raise UsageError(f"{path} is not a sketch; give a sketch folder, an .ino file or a .zip")
+    raise UsageError(complaints.NOT_A_SKETCH.format(label=path))
 
 
-def sketch_from_files(name: str, files: Mapping[str, bytes]) -> Sketch:
-    """The one sketch among `files`, at any depth. Other kinds of file are passed over."""
-    return _choose(name, files, name)
-
-
-def _choose(name: str, files: Mapping[str, bytes], label: str) -> Sketch:
-    return Sketch(nfc(name), *select(files, name, label))
+def sketch_from_files(name: str, files: Mapping[str, bytes], label: object = None) -> Sketch:
+    """The one sketch among `files`, at any depth. A complaint calls them `label`, or `name`."""
+    return Sketch(nfc(name), *select(files, name, label or name))
 
 
 def _load_tab(path: Path) -> Sketch:
@@ -106,8 +104,8 @@ def _load_tab(path: Path) -> Sketch:
     if (folder / f"{folder.name}.ino").is_file():
         # If the folder holds several sketches, the file was named to say which is meant.
         with contextlib.suppress(UsageError):
-            if main in (sketch := load_sketch(folder)).files:
+            if portable(main) in (sketch := load_sketch(folder)).files:
                 return sketch
     files = {nfc(name): content for name, content in read_folder(folder, loose=True).items()}
     files[main] = read_source(path)
-    return Sketch(nfc(path.stem), *select_around(main, files, str(path)))
+    return Sketch(nfc(path.stem), *select_around(main, files, path))

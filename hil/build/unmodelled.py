@@ -8,7 +8,15 @@ from hil.build.diagnostics import Diagnostic
 from hil.build.listing import Listing
 from hil.build.mistakes import MISSING_FILE, UNDECLARED
 from hil.errors import RigError
+from hil.language import Text
 from hil.verdict import Location
+
+_NOT_MODELLED = Text(
+    "the virtual board does not model {feature}{place}, so it cannot judge this sketch;"
+    " take that out, or use a USB board",
+    "仮想ボードは {feature}{place} に対応していないため、このスケッチを判定できません。"
+    "その部分を消すか、USB のボードを使ってください",
+)
 
 _HEADERS = re.compile(
     r"""(?: EEPROM | HcSr04 | HardwareTimer | HID(?:uiap)? | Keyboard | Mouse | NeoPixelmin
@@ -80,10 +88,7 @@ def is_unmodelled_function(name: str) -> bool:
 
 def our_limit(feature: str, where: Location | None) -> RigError:
     place = f" ({where})" if where else ""
-    return RigError(
-        f"the virtual board does not model {feature}{place}, so it cannot judge this sketch;"
-        " take that out, or use a USB board"
-    )
+    return RigError(_NOT_MODELLED.format(feature=feature, place=place))
 
 
 def _captured(pattern: re.Pattern[str], message: str) -> str | None:

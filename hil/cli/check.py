@@ -10,7 +10,7 @@ import click
 
 from hil.cli import EXIT_FAILED, EXIT_RIG
 from hil.cli.grading import course_options, secret_seed, watcher
-from hil.cli.options import plain_console
+from hil.cli.options import plain_console, spoken_in
 from hil.cli.outputs import check_page, check_replaceable
 from hil.errors import UsageError
 from hil.grading import wording
@@ -62,7 +62,8 @@ def command(
     lang = settings.lang
     if found.distrusted:
         console.print(wording.NOT_USED.format(names=", ".join(found.distrusted)).say(lang))
-    contents = read_one(sketch)
+    with spoken_in(lang):
+        contents = read_one(sketch)
     if not gradescope:
         _refuse_if_no_sketch(sketch, contents, lang)
     games = choose_games(found.rubric, game, [contents])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import os
+import re
 from pathlib import Path
 
 import click
@@ -32,6 +33,13 @@ def _known_encoding(_: click.Context, __: click.Parameter, name: str | None) -> 
         raise click.BadParameter(f"{name!r} is not an encoding; try cp1252") from None
 
 
+def _known_machines(_: click.Context, __: click.Parameter, specs: tuple[str, ...]) -> object:
+    for spec in specs:
+        if not re.match(r"([0-9]+\*)?(popen|(ssh|vagrant_ssh|socket)=.)", spec):
+            raise click.BadParameter(f"{spec!r} names no machine; write ssh=HOST, for example")
+    return specs
+
+
 @click.command("grade")
 @click.argument("submissions", type=_PATH)
 @click.option("--out", type=_PATH, required=True, metavar="DIR", help="Where the results go.")
@@ -52,7 +60,13 @@ def _known_encoding(_: click.Context, __: click.Parameter, name: str | None) -> 
     metavar="N",
     help="Processes here. Default: one for each core, or USB board.",
 )
-@click.option("--tx", multiple=True, metavar="SPEC", help="Another machine, as xdist names it.")
+@click.option(
+    "--tx",
+    multiple=True,
+    metavar="SPEC",
+    callback=_known_machines,
+    help="Another machine, as xdist names it.",
+)
 @course_options
 def command(
     submissions: Path,

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import click
 from rich.console import Console
 
 from hil.cli import EXIT_FAILED, EXIT_RIG
+from hil.errors import RigError, UsageError
+from hil.language import Lang
 from hil.settings import OPTIONS, load_settings
 from hil.verdict import Verdict
 
@@ -30,7 +33,9 @@ def with_settings(*names: str) -> Callable[[Command], Command]:
                 if given.get("firmware") is not None:
                     raise click.UsageError("give the firmware once")
                 given["firmware"] = firmware
-            return function(settings=load_settings(given), **arguments)
+            settings = load_settings(given)
+            with spoken_in(settings.lang):
+                return function(settings=settings, **arguments)
 
         for name in reversed(names):
             flag, option = "--" + name.replace("_", "-"), OPTIONS[name]
@@ -38,6 +43,14 @@ def with_settings(*names: str) -> Callable[[Command], Command]:
         return command
 
     return decorate
+
+
+@contextmanager
+def spoken_in(lang: Lang) -> Iterator[None]:
+    try:
+        yield
+    except (UsageError, RigError) as error:
+        raise type(error)(error.text.say(lang)) from None
 
 
 def plain_console(*, stderr: bool = False) -> Console:

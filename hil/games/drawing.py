@@ -23,6 +23,8 @@ def read_drawing(text: str, symbols: str) -> list[str]:
     lines = [(n, line.translate(spacing)) for n, line in enumerate(plain.splitlines(), 1)]
     # A row with one mistyped cell is still a row, so that it is reported and not dropped.
     inside = [n for n, row in lines if 4 * sum(c in symbols for c in row) > 3 * len(row) > 3]
+    if not inside and ("\0" in text or "\ufffd" in text):
+        raise UsageError("this is not UTF-8 text; save it again as UTF-8")
     if not inside:
         raise UsageError(f"there is no grid here: draw one with {' '.join(symbols)}")
     rows = [(n, row) for n, row in lines if row and inside[0] <= n <= inside[-1]]

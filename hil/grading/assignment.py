@@ -21,6 +21,7 @@ from hil.grading.records import Attempt, Part, Problem, Sheet, Status
 from hil.grading.rubric import Rubric
 from hil.grading.scoring import Marks
 from hil.grading.store import Store
+from hil.language import Text
 from hil.settings import Settings
 
 # Allowances for a real board, beyond the time of its games.
@@ -102,6 +103,8 @@ class Assignment:
         conditions = marker.conditions
         bench = f"{conditions.board} board, {conditions.toolchain}"
         watcher.say(f"{game}: {bench}; {self.course.describe(marker.scenarios)}")
+        if strays := marker.scenarios.strays:
+            watcher.say(f"not scored, for lying outside {marker.scenarios.folder}: {strays[0]}")
         chosen = {name: contents.by_game[game] for name, contents in work.items()}
         sketches = {
             marker.key(found.sketch, salt): found.sketch
@@ -109,12 +112,12 @@ class Assignment:
             if isinstance(found, Found)
         }
         due = {key: sketch for key, sketch in sketches.items() if not self.store.has_sheet(key)}
-        faults: dict[str, str] = {}
+        faults: dict[str, Text] = {}
         if due:
             try:
                 self._review_plan(game, watcher)
             except RigError as problem:
-                faults = dict.fromkeys(due, str(problem))
+                faults = dict.fromkeys(due, problem.text)
             else:
                 with watcher.bar(game, STAGES * len(due)) as advance:
                     faults = marker.mark(due, workers, advance)

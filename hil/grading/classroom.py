@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from hil.errors import RigError, UsageError
+from hil.grading import notes
 from hil.grading.assignment import Assignment, Watcher, choose_games
 from hil.grading.course import Course
 from hil.grading.grade import Grade, standing, total
@@ -25,6 +26,7 @@ from hil.grading.roster import Roster
 from hil.grading.similarity import same_code
 from hil.grading.store import Store
 from hil.grading.table import Table
+from hil.language import Text
 from hil.settings import Settings
 
 SEED_DIGITS = 38
@@ -68,6 +70,8 @@ def grade_class(request: Request, watcher: Watcher) -> Gradebook:
         table = _overrides_table(folder, request, watcher)
         overrides = match_overrides(table, directory, assignment.max_score)
         _check_for_leavers(students, store, request, watcher)
+        if appellant:
+            _require_class_terms([appellant, *students], assignment)
         store.put_note("seed", str(settings.seed[0]))
         store.save()
 
@@ -126,6 +130,16 @@ def _check_for_leavers(
     store.put_note("students", json.dumps(present))
 
 
+def _require_class_terms(students: Sequence[Student], assignment: Assignment) -> None:
+    histories = (assignment.store.attempts(student.key) for student in students)
+    graded = next(filter(None, histories), None)
+    if graded and graded[-1].terms != [marker.terms for marker in assignment.markers.values()]:
+        raise UsageError(
+            "--only regrades on the class's own terms, but the game, the scenarios or the budgets "
+            "differ from those; repeat the class's command, or grade the whole class first"
+        )
+
+
 def _overrides_table(folder: OutputFolder, request: Request, watcher: Watcher) -> Table:
     path = folder.overrides()
     table = read_overrides_table(path, request.encoding)
@@ -150,7 +164,7 @@ def _grade_everyone(
         history = assignment.store.attempts(student)
         # A rerun that changes nothing must not displace an appeal, or pile up copies.
         last = next((earlier for earlier in reversed(history) if not earlier.appeal), None)
-        if attempt != last:
+        if attempt != last or attempt.basis != history[-1].basis:
             assignment.store.add_attempt(student, attempt)
 
 
@@ -169,24 +183,24 @@ def _hear_appeal(
 
 def _find_same_code(
     submissions: Sequence[Submission], starter: Submission | None, assignment: Assignment
-) -> dict[str, str]:
-    flags: dict[str, list[str]] = {}
+) -> dict[str, Text]:
+    flags: dict[str, list[Text]] = {}
     for game, marker in assignment.markers.items():
         known = {}
         if starter and isinstance(found := starter.contents.by_game[game], Found):
-            known["the starter"] = found.sketch
-        known["the reference"] = marker.reference
-        prefix = f"{game}: " if len(assignment.markers) > 1 else ""
+            known[notes.STARTER] = found.sketch
+        known[notes.REFERENCE] = marker.reference
+        prefix = [Text.verbatim(game)] if len(assignment.markers) > 1 else []
         for key, whose in same_code(submissions, game, known).items():
-            flags.setdefault(key, []).append(prefix + whose)
-    return {key: "; ".join(found) for key, found in flags.items()}
+            flags.setdefault(key, []).append(Text.join(": ", [*prefix, whose]))
+    return {key: Text.join("; ", found) for key, found in flags.items()}
 
 
 def _grade(
     submission: Submission,
     assignment: Assignment,
     overrides: Mapping[str, Override],
-    flags: Mapping[str, str],
+    flags: Mapping[str, Text],
 ) -> Grade:
     key = submission.student.key
     attempts = assignment.store.attempts(key)
@@ -200,6 +214,6 @@ def _grade(
         others=tuple(marks for marks in others if total(marks) is not None),
         regraded=bool(counted and counted.appeal),
         override=overrides.get(key),
-        same_code=flags.get(key, ""),
+        same_code=flags.get(key),
         baseline=submission.student is _STARTER,
     )

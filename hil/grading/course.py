@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from hil.boards.choose import wants_usb
 from hil.errors import UsageError
@@ -32,6 +32,12 @@ class Scenarios:
     @cached_property
     def digest(self) -> str:
         return digest_files(self.files)
+
+    @property
+    def strays(self) -> list[str]:
+        """Test files that are in no game's folder, and so are not run."""
+        tests = (name for name in self.files if PurePosixPath(name).match("test_*.py"))
+        return sorted(name for name in tests if not name.startswith(f"{self.game}/"))
 
 
 @dataclass(frozen=True)

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from hil.grading import notes
 from hil.grading.intake.contents import Found
 from hil.grading.intake.submissions import Submission
 from hil.grading.overrides import Override
 from hil.grading.records import Attempt, Status
 from hil.grading.scoring import Marks, figure
-from hil.language import Lang
+from hil.language import Lang, Text
 from hil.reports.viewer_wording import BOARDS
 
-CONFIRM_WITH_GCC = "built with zig's clang; confirm with --only and --toolchain gcc"
+_RESULT = Text.verbatim("{score} ({bench})")
 
 
 def total(marks: Sequence[Marks]) -> float | None:
@@ -21,9 +22,9 @@ def total(marks: Sequence[Marks]) -> float | None:
     return None if not scores or None in scores else round(sum(filter(None, scores)), 2)
 
 
-def bench_of(marks: Sequence[Marks], lang: Lang = "en") -> str:
+def bench_of(marks: Sequence[Marks]) -> Text:
     conditions = marks[0].part.conditions
-    return f"{BOARDS[conditions.board].say(lang)}, {conditions.toolchain}"
+    return Text.join(", ", [BOARDS[conditions.board], Text.verbatim(conditions.toolchain)])
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class Grade:
     regraded: bool = False
     """The result that counts is an appeal's."""
     override: Override | None = None
-    same_code: str = ""
+    same_code: Text | None = None
     baseline: bool = False
 
     @property
@@ -69,25 +70,31 @@ class Grade:
             for marks in self.marks
         )
 
-    @property
-    def notes(self) -> list[str]:
+    def notes(self, lang: Lang) -> list[str]:
         """For the teacher: they may name classmates."""
-        notes = [m.problem.explanation.what.en.partition("\n")[0] for m in self.marks if m.problem]
+        problems = (marks.problem.explanation.what for marks in self.marks if marks.problem)
+        said = [problem.say(lang).partition("\n")[0] for problem in problems]
+        said += (note.say(lang) for note in (*self._remarks(), *self.submission.notes))
+        return list(dict.fromkeys(filter(None, said)))
+
+    def _remarks(self) -> Iterator[Text]:
         if self.needs_gcc:
-            notes.append(CONFIRM_WITH_GCC)
+            yield notes.CONFIRM_WITH_GCC
         if self.override:
-            notes.append(f"set by hand from {figure(self.computed) or 'no score'}")
-            notes += filter(None, [self.override.reason])
-        if self.others:
-            results = (f"{figure(total(marks))} ({bench_of(marks)})" for marks in self.others)
-            lapsed = "graded anew since its appeal"
-            story = f"regraded ({bench_of(self.marks)})" if self.regraded else lapsed
-            notes.append(f"{story}; other results: {', '.join(results)}")
+            yield notes.SET_BY_HAND.format(score=figure(self.computed) or notes.NO_SCORE)
+            yield Text.verbatim(self.override.reason)
+        if self.others and self.marks:
+            results = [
+                _RESULT.format(score=figure(total(m)), bench=bench_of(m)) for m in self.others
+            ]
+            story = notes.REGRADED if self.regraded else notes.LAPSED
+            yield story.format(bench=bench_of(self.marks), results=Text.join(", ", results))
         for marks in self.marks:
             found = self.submission.contents.by_game[marks.game]
+            if isinstance(found, Found) and found.copies:
+                yield notes.COPIES.format(names=", ".join([found.file, *found.copies]))
             if isinstance(found, Found) and found.passed_over:
-                notes.append(f"not graded: {', '.join(found.passed_over)}")
-        return list(dict.fromkeys([*notes, *self.submission.notes]))
+                yield notes.NOT_GRADED.format(names=", ".join(found.passed_over))
 
 
 def standing(attempts: Sequence[Attempt]) -> Attempt | None:
@@ -99,13 +106,4 @@ def standing(attempts: Sequence[Attempt]) -> Attempt | None:
     if not attempts:
         return None
     latest = attempts[-1]
-    appeals = (a for a in reversed(attempts) if a.appeal and _basis(a) == _basis(latest))
-    return next(appeals, latest)
-
-
-def _basis(attempt: Attempt) -> list[tuple[object, ...]]:
-    return [
-        (part.sketch, c.game, c.scenarios, c.seed, c.rules)
-        for part in attempt.parts
-        for c in [part.conditions]
-    ]
+    return next((a for a in reversed(attempts) if a.appeal and a.basis == latest.basis), latest)

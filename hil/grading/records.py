@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from enum import StrEnum
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -88,6 +89,15 @@ class Sheet(Struct, frozen=True, omit_defaults=True):
     problem: Problem | None = None
 
 
+class Terms(NamedTuple):
+    """What everyone in a class meets alike, in a regrade too."""
+
+    game: str
+    scenarios: str
+    seed: str
+    rules: Rules
+
+
 class Conditions(Struct, frozen=True, kw_only=True):
     """All but the sketch that a sheet depends on."""
 
@@ -120,3 +130,13 @@ class Attempt(Struct, frozen=True):
 
     parts: tuple[Part, ...]
     appeal: bool = False
+
+    @property
+    def terms(self) -> list[Terms]:
+        conditions = (part.conditions for part in self.parts)
+        return [Terms(c.game, c.scenarios, c.seed, c.rules) for c in conditions]
+
+    @property
+    def basis(self) -> tuple[list[Terms], list[str]]:
+        """What was graded and on which terms, on whatever bench."""
+        return self.terms, [part.sketch for part in self.parts]

@@ -18,6 +18,7 @@ _GRADE = ("grade", "評点", "評定")
 _MAXIMUM = ("maximum grade", "最大評点")
 _SCALE = ("scale", "尺度", "評価尺度")
 _ASSIGNMENT = re.compile(r"(?P<title>.*?) ?\((?P<id>[0-9]+)\)")
+_EXCUSED = "ex"
 _POINTS_POSSIBLE = "points possible"
 
 
@@ -29,6 +30,9 @@ class Matching:
     """Students with a submission and no row."""
     absent: list[str]
     """Rows with no submission."""
+    excused: list[str]
+    graded_before: list[str]
+    """Students whose row holds a grade, which a score of ours replaces."""
 
 
 class Roster:
@@ -70,10 +74,13 @@ class Roster:
         rows = {key: self._people[id_] for key, id_ in ids.items() if claims[id_] == 1}
         if not rows:
             raise UsageError(f"no row of {self.path} fits a submission; is it this assignment's?")
+        held = {key: heading(row.cells[self._grade]) for key, row in rows.items()}
         return Matching(
-            rows,
+            {key: row for key, row in rows.items() if held[key] != _EXCUSED},
             [student.label for student in students if student.key not in rows],
             [self._describe(row) for id_, row in self._people.items() if not claims[id_]],
+            [student.label for student in students if held.get(student.key) == _EXCUSED],
+            [s.label for s in students if re.search("[0-9]", held.get(s.key, ""))],
         )
 
     def filled(self, matching: Matching, scores: Mapping[str, float], out_of: float) -> bytes:

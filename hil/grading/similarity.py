@@ -7,9 +7,12 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from hil.build.lexical import plain_lines, without_comments
+from hil.build.selection import is_compiled, with_included
 from hil.build.sketch import Sketch, is_game_header
+from hil.grading import notes
 from hil.grading.intake.contents import Found
 from hil.grading.intake.submissions import Submission
+from hil.language import Text
 from hil.storage import digest
 
 _TOKEN = re.compile(rb'"(?:[^"\\\n]|\\.)*+"|\'(?:[^\'\\\n]|\\.)\'|\w+|\S')
@@ -17,21 +20,22 @@ _CLASSMATES_LISTED = 5
 
 
 def fingerprint(sketch: Sketch) -> str:
-    """The same whatever the comments, the spacing, the files' names and the game's header."""
-    files = (content for name, content in sketch.files.items() if not is_game_header(name))
+    """Blind to comments, spacing, file names, unused files and the game's header."""
+    used = with_included([*sketch.tabs, *filter(is_compiled, sketch.files)], sketch.files)
+    files = (sketch.files[name] for name in used if not is_game_header(name))
     code = (b" ".join(_TOKEN.findall(without_comments(plain_lines(file)))) for file in files)
     return digest(*sorted(filter(None, code)))
 
 
 def same_code(
-    submissions: Sequence[Submission], game: str, known: Mapping[str, Sketch]
-) -> dict[str, str]:
+    submissions: Sequence[Submission], game: str, known: Mapping[Text, Sketch]
+) -> dict[str, Text]:
     """By student's key, whose code theirs is: one of the `known` sketches, or classmates'."""
     groups = defaultdict(list)
     for submission in submissions:
         if isinstance(found := submission.contents.by_game[game], Found):
             groups[fingerprint(found.sketch)].append(submission)
-    whose: dict[str, str] = {}
+    whose: dict[str, Text] = {}
     for name, sketch in known.items():
         whose |= {s.student.key: name for s in groups.pop(fingerprint(sketch), [])}
     for group in groups.values():
@@ -40,6 +44,7 @@ def same_code(
             others = [s.student.label for s in group if s.origin != submission.origin]
             more = len(others) - _CLASSMATES_LISTED
             if others:
-                listed = ", ".join(others[:_CLASSMATES_LISTED])
-                whose[submission.student.key] = listed + (f" and {more} more" if more > 0 else "")
+                listed = Text.verbatim(", ".join(others[:_CLASSMATES_LISTED]))
+                shortened = notes.AND_MORE.format(names=listed, count=more)
+                whose[submission.student.key] = shortened if more > 0 else listed
     return whose

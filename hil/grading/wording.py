@@ -41,6 +41,7 @@ EMPTY = Text("The submission is empty.", "提出物が空です。")
 NO_SKETCH = Text(
     "There is no .ino file among: {names}", "提出物に .ino ファイルがありません: {names}"
 )
+IT = Text("it", "提出物")
 UNREADABLE = Text("The submission cannot be read: {reason}", "提出物を読み込めません: {reason}")
 WRONG_GAME = Text(
     "There is no sketch for {game}, only one for {written_for}.",

@@ -94,7 +94,7 @@ class Session:
                 header=header, verdict=Verdict.BUILD_FAILED, explanation=error.explanation
             )
         except RigError as error:
-            why = Explanation(wording.RIG_FAULT.format(reason=error))
+            why = Explanation(wording.RIG_FAULT.format(reason=error.text))
             return Result(header=header, verdict=Verdict.RIG_ERROR, explanation=why)
         return result
 

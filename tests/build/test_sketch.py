@@ -70,7 +70,7 @@ def test_tabs(files, tabs):
         ({"one/M.ino": MAIN, "two/M.ino": OTHER}, "more than one sketch"),
         ({"M.ino": MAIN + b" " * MOST_BYTES}, "limit of 1 MiB"),
         ({"M.ino": MAIN} | {f"{n}.h": b"" for n in range(200)}, "limit of 200"),
-        ({"M.ino": MAIN, 'a"\n.h': b""}, "rename"),
+        ({"M.ino": MAIN, 'a"\n.h': b"", "a__.h": b""}, "rename"),
         ({"M.ino": MAIN, "a.h": b"", "A.h": b""}, "only in its case"),
     ],
 )

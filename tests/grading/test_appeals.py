@@ -44,6 +44,27 @@ def test_a_regrade_stands_and_both_results_are_kept(tmp_path):
     assert "regraded" not in room.rows["b"]["notes"]
 
 
+def test_an_appeal_lapses_when_the_class_is_graded_on_the_earlier_files_again(tmp_path):
+    room = Classroom(tmp_path, {"a": BY_VERDICT["gave_up"]})
+    room.grade()
+    room.hand_in("a", BY_VERDICT["passed"])
+    room.grade("--only=a")
+    assert room.column("completion") == {"a": "60"}
+    room.hand_in("a", BY_VERDICT["gave_up"])
+    room.grade()
+    assert room.column("completion") == {"a": "0"}
+    assert "graded anew" in room.rows["a"]["notes"]
+
+
+@pytest.mark.parametrize("option", ["--rubric=strict.toml", "--game=snake"])
+def test_a_regrade_on_other_terms_than_the_classs_is_refused(graded, option):
+    write_tree(graded.folder, {"strict.toml": "[maze]\nbudget = 5", "scenarios/snake/": ""})
+    before = (graded.out / "grades.csv").read_bytes()
+    run = graded.grade("--only=学生一", option, source="class.zip", status=2)
+    assert "the class's own terms" in run.stderr
+    assert (graded.out / "grades.csv").read_bytes() == before
+
+
 def test_a_regrade_that_the_rig_fails_changes_nothing(graded):
     write_tree(graded.folder, {"hil.toml": '[usb]\narduino_cli = ["./not-installed"]'})
     before = (graded.out / "grades.csv").read_bytes()

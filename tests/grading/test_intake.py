@@ -195,7 +195,7 @@ def test_namesakes_stay_apart(read):
         "late": maze(3),
         "late (1)": maze(4),
     }
-    assert "may be one person" in found["late"].notes[0]
+    assert "may be one person" in found["late"].notes[0].en
     directory = Directory(each.student for each in found.values())
     assert directory.find("２", "here").label == "学生一 (2)"
     with pytest.raises(UsageError, match="could be"):
@@ -205,8 +205,44 @@ def test_namesakes_stay_apart(read):
 def test_loose_files_of_one_name_are_joined_aloud(tmp_path):
     write_tree(tmp_path, {"a.ino": maze(), "a.pdf": "x", "roster.csv": "x", "MazeHID.h": ""})
     [submission], passed_over = read_class(tmp_path)
-    assert submission.notes == ("taken as one submission: a.ino, a.pdf",)
+    assert [note.en for note in submission.notes] == ["taken as one submission: a.ino, a.pdf"]
     assert passed_over == ["MazeHID.h", "roster.csv"]
+
+
+def test_year_class_and_number_are_not_taken_for_canvas(read):
+    found = read({"1_2_15_学生一.ino": maze(1), "1_2_16_学生二.ino": maze(2)})
+    assert codes(found) == {"1_2_15_学生一": maze(1), "1_2_16_学生二": maze(2)}
+
+
+def test_equal_sketches_of_one_submission_are_named(read):
+    found = read({"B組/a.ino": maze(), "B組/b.ino": maze().replace("\n", "\r\n"), "c.ino": maze()})
+    section, alone = (found[name].contents.by_game["maze"] for name in ("B組", "c"))
+    assert (section.file, section.copies, alone.copies) == ("a.ino", ("b.ino",), ())
+
+
+@pytest.mark.parametrize("name", ["<script>", "Maze 6:30", "aux", "what?", "長" * 90])
+def test_a_name_that_some_system_forbids_costs_nothing(tmp_path, name):
+    path = tmp_path / "class.zip"
+    path.write_bytes(zipped({f"{name}.ino": maze(), "b.ino": maze(1)}))
+    [found] = (s.contents.by_game["maze"] for s in read_class(path)[0] if s.student.name == name)
+    assert (found.file, found.sketch.files[found.sketch.main]) == (f"{name}.ino", maze().encode())
+
+
+def test_a_damaged_zip_beside_a_sketch_is_only_noted(read):
+    found = read({"a/a.ino": maze(), "a/photos.zip": "PK", "b/b.zip": "PK"})
+    assert found["a"].contents.by_game["maze"].passed_over == ("photos.zip",)
+    assert "壊れている" in found["b"].contents.by_game["maze"].explanation.say("ja")
+
+
+def test_an_earlier_output_folder_is_no_student(tmp_path):
+    write_tree(tmp_path, {"a.ino": maze(), "old/results.sqlite": "", "old/overrides.csv": ""})
+    [submission], passed_over = read_class(tmp_path)
+    assert (submission.student.name, passed_over) == ("a", ["old"])
+
+
+def test_a_folder_that_holds_only_the_download_says_so(read):
+    packed = zipped(download("moodle", {"a": lab_folder(maze(1)), "b": lab_folder(maze(2))}))
+    assert "give that file itself" in read({"class.zip": packed})["class"].notes[0].en
 
 
 def test_canvas_resubmissions(read):
@@ -217,10 +253,19 @@ def test_canvas_resubmissions(read):
             "studentb_12_901_MazeSolver-2.ino": '#include "walk.h"\n' + maze(3),
             "studentb_12_902_walk-2.h": "// walk",
             "studentc_13_text.html": "<p>",
+            "studentd_14_903_MazeSolver-1.ino": maze(4),
+            "studentd_14_904_MazeSolver-2.ino": maze(5),
+            "studente_15_905_part-1.ino": maze(6),
+            "studente_15_906_part-2.ino": "void loop() {}",
         }
     )
+    assert code_of(found["studentd"]) == maze(5)
+    assert found["studente"].contents.by_game["maze"].sketch.tabs == ["part-1.ino", "part-2.ino"]
     assert code_of(found["studenta"]) == maze(2)
-    assert found["studenta"].notes == ("late", "MazeSolver-1.ino is the latest of 2 versions")
+    assert [note.en for note in found["studenta"].notes] == [
+        "late",
+        "MazeSolver-1.ino is the latest of 2 versions",
+    ]
     assert "walk.h" in found["studentb"].contents.by_game["maze"].sketch.files
     assert (code_of(found["studentc"]), found["studentc"].student.id) == ("no_sketch", "13")
 
@@ -239,6 +284,7 @@ submission_1:
 submission_2:
   :submitters:
   - :name: student-03
+    :sid: null
 """
     found = read({"submission_metadata.yml": metadata, "submission_1/a.ino": maze()})
     assert codes(found) == {"student-01": maze(), "student-02": maze(), "student-03": "no_sketch"}

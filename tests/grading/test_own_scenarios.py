@@ -96,7 +96,26 @@ def test_a_worker_that_dies_once_costs_nothing(tmp_path):
 
 def test_scenarios_that_do_not_load_are_named(tmp_path):
     run = Classroom(tmp_path, PAIR, "import no_such_module").grade(status=2)
-    assert "test_it.py: ModuleNotFoundError: No module named 'no_such_module'" in run.stderr
+    assert "test_it.py:2: ModuleNotFoundError: No module named 'no_such_module'" in run.stderr
+
+
+def test_a_mistake_in_a_drawn_maze_is_named_and_keeps_the_last_grades(graded):
+    before = (graded.out / "grades.csv").read_bytes()
+    graded.set_scenarios("from hil import Maze\ndef test_it(play):\n    Maze.from_text('S..#')")
+    assert "row 1 has 4 cells" in graded.again(status=2).stderr
+    assert (graded.out / "grades.csv").read_bytes() == before
+
+
+def test_a_scenario_outside_the_games_folder_is_pointed_out(tmp_path):
+    room = Classroom(tmp_path, {"a": "", "b": ""})
+    (tmp_path / "scenarios" / "test_top.py").write_text(FEW_MAZES, encoding="utf-8")
+    assert "lying outside scenarios" in room.grade("--game=maze").stdout
+
+
+def test_a_worker_that_is_no_machine_is_refused_before_any_work(tmp_path):
+    room = Classroom(tmp_path, PAIR)
+    assert "names no machine" in room.grade("--tx=nonsense", status=2).stderr
+    assert not room.out.exists()
 
 
 @pytest.mark.slow

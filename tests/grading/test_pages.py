@@ -37,3 +37,10 @@ def test_feedback_plays_its_games_and_fits_a_phone(graded, tab):
     tab.locator("summary").click()
     assert tab.locator(".games tbody tr").count() == 4
     assert tab.evaluate("document.documentElement.scrollWidth") <= 380
+
+
+def test_the_teachers_page_has_its_notes_in_japanese(graded):
+    graded.again("--lang=ja")
+    page = (graded.out / "index.html").read_text(encoding="utf-8")
+    assert "同じコード: 配布スケッチ" in page
+    assert ".ino ファイルがありません" in page

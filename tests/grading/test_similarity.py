@@ -4,6 +4,7 @@ from hil.build.sketch import Sketch
 from hil.grading.intake.contents import Contents
 from hil.grading.intake.student import Student
 from hil.grading.intake.submissions import Submission
+from hil.grading.notes import STARTER
 from hil.grading.similarity import fingerprint, same_code
 
 CODE = 'MazeHID maze;\nvoid setup() { int a = 1; say("a // b"); }\n'
@@ -20,6 +21,7 @@ def sketch(code, name="a.ino", **more):
         sketch(CODE.replace(" = ", "=").replace("{ ", "{\n\t")),
         sketch(CODE, "renamed.ino"),
         sketch(CODE, **{"MazeHID.h": b"class MazeHID {};", "notes.h": b"// nothing"}),
+        sketch(CODE, **{"MazeHID (1).h": b"class MazeHID {};"}),
     ],
 )
 def test_comments_spacing_and_names_hide_nothing(other):
@@ -41,5 +43,10 @@ def test_whose_code_it_is():
     marks = {"a": "1", "b": "1", "c": "2", "d": "2", "e": "3"}
     team = [submission(name, "4", "team") for name in "fg"]
     everyone = [*(submission(name, mark) for name, mark in marks.items()), *team]
-    found = same_code(everyone, "maze", {"the starter": sketch(CODE)})
-    assert found == {"a": "the starter", "b": "the starter", "c": "d", "d": "c"}
+    found = same_code(everyone, "maze", {STARTER: sketch(CODE)})
+    assert {key: whose.en for key, whose in found.items()} == {
+        "a": "the starter",
+        "b": "the starter",
+        "c": "d",
+        "d": "c",
+    }

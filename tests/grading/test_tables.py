@@ -119,6 +119,14 @@ def test_canvas(tmp_path):
         assert filled == changed(CANVAS, (3, 5, "5.50"), (4, 5, "0.00"))
 
 
+def test_an_excused_student_stays_so_and_a_replaced_grade_is_named(tmp_path):
+    people = [student("canvas", "a", "101"), student("canvas", "b", "102")]
+    rows = changed(CANVAS, (3, 5, "EX"), (4, 5, "9.5"))
+    filled, matching = fill(save(tmp_path, rows), people, {"a": 55, "b": 80}, "maze")
+    assert filled == changed(rows, (4, 5, "8.00"))
+    assert (matching.excused, matching.graded_before, matching.unmatched) == (["a"], ["b"], [])
+
+
 def test_a_decimal_comma_is_kept(tmp_path):
     rows = changed(CANVAS, (2, 0, "Punkte möglich"), (2, 5, "1.000,00"))
     filled, _ = fill(save(tmp_path, rows, ";"), [student("canvas", "a", "101")], {"a": 55.55}, "8")

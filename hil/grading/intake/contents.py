@@ -6,11 +6,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
+from hil.build import complaints
 from hil.build.archive import Limits, read_zip
-from hil.build.lexical import defines_setup, included_names
+from hil.build.file_names import portable
+from hil.build.lexical import defines_setup, included_names, plain_lines
 from hil.build.selection import is_source
 from hil.build.sketch import Sketch, sketch_from_files
-from hil.errors import UsageError
+from hil.errors import HilError, UsageError
 from hil.games import find_game, game_names
 from hil.grading import wording
 from hil.grading.intake.download import Entry
@@ -28,7 +30,9 @@ class Found:
     file: str
     """Its main tab, by its path among the student's files."""
     passed_over: tuple[str, ...] = ()
-    """Other sketches there, which are not for any game."""
+    """Other sketches there, which are not for any game, and ZIPs that cannot be read."""
+    copies: tuple[str, ...] = ()
+    """The same sketch under other names, which may be other students'."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,11 @@ class Contents:
     by_game: Mapping[str, Found | Problem]
     games: frozenset[str] = frozenset()
     """Those that its code is clearly written for."""
+
+    @property
+    def is_ambiguous(self) -> bool:
+        problems = (each for each in self.by_game.values() if isinstance(each, Problem))
+        return any(problem.status is Status.AMBIGUOUS for problem in problems)
 
     @classmethod
     def of_sketch(cls, sketch: Sketch) -> Contents:
@@ -52,15 +61,24 @@ def read_contents(entries: Iterable[Entry]) -> Contents:
         for entry in entries:
             reader.take(entry)
     except _RefusedError as problem:
-        why = Explanation(wording.UNREADABLE.format(reason=problem), hint=wording.HAND_IN_HINT)
-        return Contents.refused(Status.UNREADABLE, why)
+        return Contents.refused(Status.UNREADABLE, _unreadable(problem))
     except OSError as problem:
         # The teacher's disk failed, not the student.
         return Contents.refused(Status.RIG_ERROR, wording.rig_fault(problem))
-    return _sort_out(_with_included_names(reader.files), reader.names)
+    contents = _sort_out(_with_included_names(reader.files), reader.names)
+    if reader.unreadable and not contents.games:
+        return Contents.refused(
+            Status.UNREADABLE, _unreadable(next(iter(reader.unreadable.values())))
+        )
+    by_game = {
+        game: replace(found, passed_over=(*found.passed_over, *reader.unreadable))
+        for game, found in contents.by_game.items()
+        if isinstance(found, Found)
+    }
+    return replace(contents, by_game={**contents.by_game, **by_game})
 
 
-class _RefusedError(Exception):
+class _RefusedError(HilError):
     """A fault of one submission, where a UsageError is one of the whole download."""
 
 
@@ -68,6 +86,7 @@ class _Reader:
     def __init__(self) -> None:
         self.files: dict[str, bytes] = {}
         self.names: list[str] = []
+        self.unreadable: dict[str, UsageError] = {}
         self._size = 0
 
     def take(self, entry: Entry) -> None:
@@ -83,7 +102,8 @@ class _Reader:
         try:
             unpacked = read_zip(packed, LIMITS, name=entry.name, wanted=self._wanted)
         except UsageError as problem:
-            raise _RefusedError(problem) from None
+            self.unreadable[entry.name] = problem
+            return
         for name, content in unpacked.items():
             self._count(len(content))
             self._keep(f"{entry.name}/{name}", content)
@@ -91,17 +111,19 @@ class _Reader:
     def _wanted(self, name: str) -> bool:
         self.names.append(PurePosixPath(name).name)
         if len(self.names) > LIMITS.count:
-            raise _RefusedError(f"more than the limit of {LIMITS.count:,} files")
+            raise _RefusedError(complaints.TOO_MANY.format(label=wording.IT, limit=LIMITS.count))
         return is_source(name)
 
     def _count(self, size: int) -> None:
         self._size += size
         if self._size > LIMITS.size:
-            raise _RefusedError(f"more than the limit of {LIMITS.size // MIB} MiB")
+            raise _RefusedError(
+                complaints.TOO_LARGE.format(label=wording.IT, limit=LIMITS.size / MIB)
+            )
 
     def _keep(self, name: str, content: bytes) -> None:
         if self.files.setdefault(name, content) != content:
-            raise _RefusedError(f"two different files are named {name}")
+            raise _RefusedError(complaints.TWO_OF_A_NAME.format(label=wording.IT, name=name))
 
 
 def _with_included_names(files: dict[str, bytes]) -> dict[str, bytes]:
@@ -156,24 +178,30 @@ def _choose(
         or (name not in whole and (not folders or PurePosixPath(name).parent in folders))
     }
     try:
-        sketch = sketch_from_files("the submission", kept)
+        sketch = sketch_from_files("submission", kept, wording.IT)
     except UsageError as problem:
         if candidates[1:]:
             return _ambiguous(candidates)
-        why = Explanation(wording.UNREADABLE.format(reason=problem), hint=wording.HAND_IN_HINT)
-        return Problem(Status.UNREADABLE, why)
+        return Problem(Status.UNREADABLE, _unreadable(problem))
 
     content = sketch.files[sketch.main]
-    copies = [n for n in kept if PurePosixPath(n).name == sketch.main and kept[n] == content]
-    file = min(copies, key=len, default=sketch.main)
+    mains = [n for n in kept if portable(PurePosixPath(n).name) == sketch.main]
+    file = min((n for n in mains if kept[n] == content), key=len, default=sketch.main)
+    graded = set(map(plain_lines, sketch.files.values()))
+    rest = sorted({*unknown, *candidates} - {file})
+    copies = [tab for tab in rest if plain_lines(files[tab]) == plain_lines(content)]
     # The IDE ignores a sketch in a sketch's subfolder, but that one may be the real work.
-    others = [tab for tab in {*unknown, *candidates} if files[tab] not in sketch.files.values()]
+    others = [tab for tab in rest if plain_lines(files[tab]) not in graded]
     named = replace(sketch, name=PurePosixPath(sketch.main).stem)
-    return Found(named, file, tuple(sorted(others)))
+    return Found(named, file, tuple(others), tuple(copies))
 
 
 def _listed(names: list[str]) -> str:
     return ", ".join(sorted(names)[:_NAMES_LISTED]) + (", …" if names[_NAMES_LISTED:] else "")
+
+
+def _unreadable(problem: HilError) -> Explanation:
+    return Explanation(wording.UNREADABLE.format(reason=problem.text), hint=wording.HAND_IN_HINT)
 
 
 def _ambiguous(tabs: list[str]) -> Problem:

@@ -13,7 +13,7 @@ from functools import partial
 from pathlib import Path
 
 from hil.build.archive import BOUNDED_METHODS, DAMAGE, decoded_name, is_litter
-from hil.build.selection import nfc
+from hil.build.file_names import nfc
 from hil.errors import UsageError
 
 MOST_ENTRIES = 200_000

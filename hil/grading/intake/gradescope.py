@@ -12,12 +12,16 @@ from hil.storage import MIB
 
 METADATA = "submission_metadata.yml"
 LARGEST_METADATA = 64 * MIB
+_NULL = ("null", "~")
 
 
 class _Submitter(Struct):
     name: str = field(name=":name", default="")
     email: str = field(name=":email", default="")
     sid: str = field(name=":sid", default="")
+
+    def __post_init__(self) -> None:
+        self.email, self.sid = ("" if text in _NULL else text for text in (self.email, self.sid))
 
 
 class _Submission(Struct):

@@ -8,16 +8,23 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
+from hil.build.lexical import defines_setup
+from hil.build.selection import MOST_BYTES
 from hil.build.sketch import is_game_header
+from hil.grading import notes
 from hil.grading.intake.download import Entry
 from hil.grading.intake.gradescope import METADATA, read_submitters
 from hil.grading.intake.student import Student
+from hil.grading.overrides import OVERRIDES
+from hil.grading.store import STORE
+from hil.language import Text
 
 _MOODLE = re.compile(
     r"(?P<owner>(?P<name>.*?)_(?P<id>[0-9]+)_assignsubmission_)[a-z]+_?(?P<file>.*)"
 )
 _CANVAS = re.compile(
-    r"(?P<name>.*?)(?P<late>_LATE|_late)?_(?P<id>[1-9][0-9]*)_"
+    # A name of digits alone is a student's own: year, class and number.
+    r"(?![0-9]+_[0-9]+_[0-9]+_)(?P<name>.*?)(?P<late>_LATE|_late)?_(?P<id>[1-9][0-9]*)_"
     r"(?:(?P<attachment>[1-9][0-9]*)_(?P<file>.+)|(?P<typed>(?:text|link)\.html))"
 )
 _RESUBMITTED = re.compile(r"-[0-9]{1,2}(?=\.\w+$)")
@@ -38,7 +45,7 @@ class Parcel:
     entries: list[Entry] = field(default_factory=list)
     origins: list[str] = field(default_factory=list)
     """Its files and folders, as the download names them."""
-    notes: list[str] = field(default_factory=list)
+    notes: list[Text] = field(default_factory=list)
 
 
 def sort_into_parcels(entries: list[Entry]) -> tuple[list[Parcel], list[str]]:
@@ -103,7 +110,7 @@ class _Sorter:
         parcel = self._parcels["gradescope", folder] = Parcel(students, f"{folder}/")
         _put(parcel, folder, "", inside)
         if students[1:]:
-            parcel.notes.append(f"handed in together by {', '.join(s.name for s in students)}")
+            parcel.notes.append(notes.TEAM.format(names=", ".join(s.name for s in students)))
 
     def add(self, name: str, inside: list[Entry]) -> None:
         is_file = _is_file(inside)
@@ -114,6 +121,8 @@ class _Sorter:
             _put(parcel, name, found["file"], inside)
         elif is_file and (found := _CANVAS.fullmatch(name)):
             self._add_canvas(found, inside[0])
+        elif {STORE, OVERRIDES} <= {entry.name for entry in inside}:
+            self._leftovers.append(name)  # an earlier run's output
         elif not is_file:
             _put(self._parcel(Student("files", name), f"{name}/"), name, "", inside)
         elif name.lower().endswith(_PAPERWORK) or is_game_header(name):
@@ -130,11 +139,11 @@ class _Sorter:
             if key[0] == "files":
                 namesakes[_COPY.sub("", key[1]).casefold()].append(parcel)
                 if parcel.origins[1:]:
-                    parcel.notes.append(f"taken as one submission: {', '.join(parcel.origins)}")
+                    parcel.notes.append(notes.JOINED.format(names=", ".join(parcel.origins)))
         for parcels in namesakes.values():
             names = ", ".join(parcel.students[0].name for parcel in parcels)
             for parcel in parcels if parcels[1:] else ():
-                parcel.notes.append(f"graded apart, but may be one person: {names}")
+                parcel.notes.append(notes.APART.format(names=names))
         return list(self._parcels.values()), self._leftovers
 
     def _parcel(self, student: Student, feedback_prefix: str) -> Parcel:
@@ -145,8 +154,8 @@ class _Sorter:
         name, user = found["name"], found["id"]
         parcel = self._parcel(Student("canvas", name or user, user), f"{name}_{user}/")
         parcel.origins.append(found[0])
-        if found["late"] and "late" not in parcel.notes:
-            parcel.notes.append("late")
+        if found["late"] and notes.LATE not in parcel.notes:
+            parcel.notes.append(notes.LATE)
         attachment = replace(entry, name=found["file"] or found["typed"])
         key = ("canvas", name or user, user)
         self._attachments[key].append((int(found["attachment"] or 0), attachment))
@@ -163,9 +172,16 @@ def _keep_latest(parcel: Parcel, attachments: list[tuple[int, Entry]]) -> None:
     versions = defaultdict(list)
     for _, entry in sorted(attachments, key=lambda attachment: attachment[0]):
         original = _RESUBMITTED.sub("", entry.name)
-        versions[original if original in names else entry.name].append(entry)
+        versions[original if original in names or _is_whole(entry) else entry.name].append(entry)
     for name, (*older, latest) in versions.items():
         is_holder = PurePosixPath(name).suffix.lower() in _SKETCH_HOLDERS
         parcel.entries.append(latest if is_holder else replace(latest, name=name))
         if older:
-            parcel.notes.append(f"{latest.name} is the latest of {len(older) + 1} versions")
+            parcel.notes.append(notes.LATEST.format(name=latest.name, count=len(older) + 1))
+
+
+def _is_whole(entry: Entry) -> bool:
+    """Whether it stands alone, as the tabs `part-1.ino` and `part-2.ino` do not."""
+    if entry.name.lower().endswith(".ino") and entry.read and entry.size <= MOST_BYTES:
+        return defines_setup(entry.read())
+    return entry.name.lower().endswith(".zip")

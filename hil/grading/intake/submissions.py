@@ -10,10 +10,12 @@ from pathlib import Path
 
 from hil.build.sketch import load_sketch
 from hil.errors import UsageError
+from hil.grading import notes
 from hil.grading.intake.contents import LIMITS, Contents, read_contents
 from hil.grading.intake.download import Entry, list_folder, open_download
 from hil.grading.intake.layouts import sort_into_parcels
 from hil.grading.intake.student import Student
+from hil.language import Text
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,7 @@ class Submission:
     origin: str = ""
     """Its name in the download. Teammates share it."""
     feedback_prefix: str = ""
-    notes: tuple[str, ...] = ()
+    notes: tuple[Text, ...] = ()
     """For the teacher."""
 
 
@@ -34,6 +36,8 @@ def read_class(path: Path, *, skip: Path | None = None) -> tuple[list[Submission
         parcels, passed_over = sort_into_parcels(entries)
         for parcel in parcels:
             contents, origin = read_contents(parcel.entries), ", ".join(parcel.origins)
+            if len(parcels) == 1 and origin.lower().endswith(".zip") and contents.is_ambiguous:
+                parcel.notes.append(notes.WHOLE_DOWNLOAD.format(name=origin))
             submissions += [
                 Submission(student, contents, origin, parcel.feedback_prefix, tuple(parcel.notes))
                 for student in parcel.students

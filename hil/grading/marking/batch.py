@@ -65,6 +65,8 @@ class Marked(Struct, frozen=True, tag=True):
     planned: tuple[Planned, ...] = ()
     fault: str | None = None
     """Why the test says nothing about the sketch."""
+    bad_input: bool = False
+    """The fault is in what the teacher wrote, such as a drawn level."""
 
 
 class Broken(Struct, frozen=True, tag=True):

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
+from pathlib import PurePosixPath
 from typing import IO, TYPE_CHECKING
 
 import msgspec
@@ -25,7 +27,10 @@ class Relay:
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.failed:
             cause = report.longreprtext.strip().splitlines()[-1].removeprefix("E ").strip()
-            self._send(Broken(f"{report.nodeid}: {cause}", in_scenarios=True))
+            name = re.escape(PurePosixPath(report.nodeid).name)
+            lines = re.findall(rf'{name}(?:", line |:)([0-9]+)', report.longreprtext)
+            place = ":".join([report.nodeid, *lines[-1:]])
+            self._send(Broken(f"{place}: {cause}", in_scenarios=True))
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:
         self._send(Started(split_node_id(nodeid)[1]))

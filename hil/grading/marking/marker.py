@@ -23,8 +23,9 @@ from hil.grading.marking.batch import Batch, Broken, Entrant, Marked, Started
 from hil.grading.marking.launch import Workers, run_batch
 from hil.grading.marking.plan import Plan, find_plan
 from hil.grading.marking.sitting import Advance, Sitting
-from hil.grading.records import Conditions
+from hil.grading.records import Conditions, Terms
 from hil.grading.store import Store
+from hil.language import Text
 from hil.match.firmware import Firmware
 from hil.settings import Settings
 from hil.storage import digest
@@ -45,15 +46,17 @@ class Marker:
         assert isinstance(reference, Sketch)
         self.reference = reference
 
+    @property
+    def terms(self) -> Terms:
+        scenarios = self.scenarios
+        return Terms(scenarios.game, scenarios.digest, str(self._settings.seed[0]), self._rules)
+
     @cached_property
     def conditions(self) -> Conditions:
         # Building the reference also shows that the toolchain works, before it fails a student.
         image = self._reference_image
         return Conditions(
-            game=self.scenarios.game,
-            scenarios=self.scenarios.digest,
-            seed=str(self._settings.seed[0]),
-            rules=self._rules,
+            **self.terms._asdict(),
             board=self._bench.kind,
             toolchain=f"{image.toolchain} {image.toolchain_version}".strip(),
             version=version("uiap-hil"),
@@ -73,10 +76,10 @@ class Marker:
 
     def mark(
         self, sketches: Mapping[str, Sketch], workers: Workers, advance: Advance
-    ) -> dict[str, str]:
+    ) -> dict[str, Text]:
         """Returns, by key, the rig's fault for each of `sketches` that is left without a sheet."""
         keys = list(sketches)
-        faults: dict[str, str] = {}
+        faults: dict[str, Text] = {}
         for first in range(0, len(keys), BATCH_SIZE):
             some = {key: sketches[key] for key in keys[first : first + BATCH_SIZE]}
             sitting = Sitting(self.plan, self._store, advance)

@@ -44,6 +44,8 @@ def _draw_up(conditions: Conditions, scenarios: Scenarios, reference: Entrant) -
         if isinstance(message, Broken):
             error = UsageError if message.in_scenarios else RigError
             raise error(f"{scenarios.folder} does not run: {message.reason}")
+        if isinstance(message, Marked) and message.bad_input:
+            raise UsageError(f"{scenarios.folder.parent}/{message.fault}")
         if isinstance(message, Marked) and message.fault:
             raise RigError(f"a scenario fails even for the reference sketch: {message.fault}")
     marked = [message for message in messages if isinstance(message, Marked)]

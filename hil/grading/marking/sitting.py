@@ -13,6 +13,7 @@ from hil.grading.marking.batch import Entrant, Marked
 from hil.grading.marking.plan import Plan
 from hil.grading.records import Problem, Sheet, Status
 from hil.grading.store import Store
+from hil.language import Text
 
 MOST_CRASHES = 2
 
@@ -30,7 +31,7 @@ class Sitting:
         self._done: dict[str, set[str]] = {}
         self._crashes: Counter[str] = Counter()
         self.waiting: dict[str, Entrant] = {}
-        self.faults: dict[str, str] = {}
+        self.faults: dict[str, Text] = {}
 
     def enter(self, key: str, name: str, built: Image | Exception) -> None:
         self._advance(1)
@@ -44,7 +45,9 @@ class Sitting:
             problem = Problem(Status.BUILD_FAILED, built.explanation)
             self._store.put_sheet(key, Sheet(problem=problem))
         else:
-            self.faults[key] = str(built) if isinstance(built, RigError) else repr(built)
+            self.faults[key] = (
+                built.text if isinstance(built, RigError) else Text.verbatim(repr(built))
+            )
         self._advance(1)
 
     def entrant(self, key: str) -> Entrant:
@@ -55,7 +58,7 @@ class Sitting:
         if marked.test in self._done[key]:
             return False
         if marked.fault:
-            self.faults.setdefault(key, marked.fault)
+            self.faults.setdefault(key, Text.verbatim(marked.fault))
         else:
             self._store.put_test(key, marked.test, marked.games, marked.recordings)
         self._done[key].add(marked.test)
@@ -69,7 +72,7 @@ class Sitting:
             self.give_up(key, f"a worker died {MOST_CRASHES} times while it played this sketch")
 
     def give_up(self, key: str, reason: str) -> None:
-        self.faults.setdefault(key, reason)
+        self.faults.setdefault(key, Text.verbatim(reason))
         self._advance(1 - len(self._done[key]) / len(self._plan.tests))
         del self.waiting[key]
 

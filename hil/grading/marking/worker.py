@@ -11,7 +11,7 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from hil.errors import HilError, RigError
+from hil.errors import HilError, RigError, UsageError
 from hil.fixtures.plugin import SCENARIO_FIXTURE
 from hil.fixtures.run import current_run
 from hil.fixtures.scenario import SCENARIO, Scenario
@@ -121,7 +121,9 @@ def _faulty(entrant: int, test: str, problem: BaseException) -> Marked:
     # The grade's own message says that the bench failed, and need not say so twice.
     reason = str(problem).removeprefix(RIG_FAULT.format(reason="").en)
     cause = reason if isinstance(problem, HilError) else repr(problem)
-    return Marked(entrant, test, fault=f"{test}: {cause}")
+    return Marked(
+        entrant, test, fault=f"{test}: {cause}", bad_input=isinstance(problem, UsageError)
+    )
 
 
 def _results(scenario: Scenario | None, plan: Sequence[Planned] | None) -> list[Result]:

@@ -27,7 +27,7 @@ def grades_csv(book: Gradebook) -> bytes:
         student, parts = grade.submission.student, [marks.part for marks in grade.marks]
         cells = [student.label, figure(grade.score), figure(grade.max_score), grade.status]
         cells += [student.id, student.email, *map(figure, book.points(grade))]
-        cells += [grade.same_code, " / ".join(grade.notes)]
+        cells += [str(grade.same_code or ""), " / ".join(grade.notes(book.lang))]
         cells.append(" / ".join(part.file for part in parts if part.file))
         cells.append(" / ".join(part.sha256 for part in parts if part.file))
         rows.append(list(map(inert, cells)))
@@ -61,9 +61,9 @@ def _student(grade: Grade, lang: Lang) -> dict[str, Any]:
         "max_score": grade.max_score,
         "status": grade.status,
         "override": grade.override,
-        "same_code_as": grade.same_code or None,
+        "same_code_as": grade.same_code and grade.same_code.en,
         "confirm_with_gcc": grade.needs_gcc,
-        "notes": grade.notes,
+        "notes": grade.notes(lang),
         "result": describe_result(grade.marks, lang),
         "other_results": [describe_result(marks, lang) for marks in grade.others],
     }

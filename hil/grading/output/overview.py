@@ -23,7 +23,7 @@ class Common:
     students: int
     mean_lost: float
     hint: Text | None
-    """The one that most of them were given."""
+    """The one that most of them were given, if there is one."""
 
 
 def overview_page(book: Gradebook, pages: Mapping[str, str]) -> bytes:
@@ -70,8 +70,13 @@ def commonest(faults_by_student: Sequence[Sequence[Fault]]) -> list[Common]:
             title,
             len(students),
             sum(fault.lost for faults in students.values() for fault in faults) / len(students),
-            statistics.mode(faults[0].explanation.hint for faults in students.values()),
+            _majority([faults[0].explanation.hint for faults in students.values()]),
         )
         for title, students in by_title.items()
     ]
     return sorted(found, key=lambda common: (-common.students, -common.mean_lost))
+
+
+def _majority(hints: Sequence[Text | None]) -> Text | None:
+    usual = statistics.mode(hints)
+    return usual if 2 * hints.count(usual) > len(hints) else None

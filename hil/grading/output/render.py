@@ -22,7 +22,7 @@ def render(template: str, lang: Lang, **values: object) -> bytes:
         verdicts=VERDICTS,
         figure=figure,
         total=total,
-        bench=lambda marks: bench_of(marks, lang),
+        bench=lambda marks: bench_of(marks).say(lang),
         title_of=lambda game: find_game(game).title.say(lang),
         tone=_tone,
         **values,

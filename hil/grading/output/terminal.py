@@ -12,7 +12,8 @@ from rich.text import Text as Styled
 from hil.games import find_game
 from hil.grading import wording
 from hil.grading.faults import Fault, find_faults
-from hil.grading.grade import CONFIRM_WITH_GCC, Grade
+from hil.grading.grade import Grade
+from hil.grading.notes import CONFIRM_WITH_GCC
 from hil.grading.output import folder as names
 from hil.grading.output.feedback import cost, replayed
 from hil.grading.output.gradebook import Gradebook
@@ -56,6 +57,10 @@ def class_summary(book: Gradebook, out: Path) -> Iterator[Styled]:
     if book.roster and book.matching:
         yield Styled(f"handed in, but matched to no row: {_listed(book.matching.unmatched)}")
         yield Styled(f"in the roster, but did not hand in: {_listed(book.matching.absent)}")
+        if excused := book.matching.excused:
+            yield Styled(f"excused in the roster, and left so: {_listed(excused)}", "yellow")
+        if graded := book.matching.graded_before:
+            yield Styled(f"had a grade in the roster already: {_listed(graded)}", "yellow")
         maximum = book.roster.maximum
         scale = f"out of {figure(maximum)}" if maximum else "unscaled: the roster has no maximum"
         yield Styled(f"to upload ({scale}): {out / names.UPLOAD}")
@@ -106,7 +111,7 @@ def _rows(grades: Sequence[Grade]) -> Iterator[Styled]:
     width = min(_NAME_WIDTH, max((cell_len(grade.student) for grade in grades), default=0))
     for grade in grades:
         same = [f"same code as {grade.same_code}"] if grade.same_code else []
-        remarks = " / ".join([*grade.notes, *same])
+        remarks = " / ".join([*grade.notes("en"), *same])
         if grade.status is not Status.RIG_ERROR and len(remarks) > _NOTE_LENGTH:
             remarks = remarks[:_NOTE_LENGTH] + "..."
         row = Styled.assemble(
