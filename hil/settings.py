@@ -159,6 +159,8 @@ def load_settings(
             values[name] = parse_setting(name, given[name], prefix + name.replace("_", "-"))
         elif os.environ.get(variable):
             values[name] = parse_setting(name, os.environ[variable], variable)
+    if (record := values.get("record")) and record.is_file():
+        raise UsageError(f"recordings go into a folder, and {record} is a file")
     return Settings(**values, config=config)
 
 
@@ -185,6 +187,8 @@ def _read_config(path: Path) -> dict[str, Any]:
             raise UsageError(f"{path}: {name} is set twice")
         if name in BENCH_TABLES:
             bench[name] = written
+        elif name == "board" and isinstance(written, dict | list):
+            raise UsageError(f"{path}: write [[boards]], with an s, above each USB board")
         elif name in OPTIONS:
             value = parse_setting(name, written, f"{path}: {key}")
             values[name] = path.parent / value if isinstance(value, Path) else value

@@ -1,4 +1,5 @@
 import os
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -26,3 +27,10 @@ def secret(tmp_path_factory):
     path = tmp_path_factory.mktemp("teacher") / "answers.h"
     path.write_bytes(SECRET + b" is the password;\n")
     return path
+
+
+def pytest_collection_modifyitems(items):
+    # In pyproject.toml it would also hold for the scenarios, which on USB may take far longer.
+    for item in items:
+        if item.path.is_relative_to(Path(__file__).parent):
+            item.add_marker(pytest.mark.timeout(300))

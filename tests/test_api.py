@@ -1,5 +1,7 @@
 import re
 
+import pytest
+
 import hil
 from tests.support import ROOT
 
@@ -14,3 +16,13 @@ def test_scenarios_use_only_the_public_api():
     """Teachers keep their copies, so whatever those import has to go on working."""
     sources = (path.read_text(encoding="utf-8") for path in ROOT.glob("scenarios/**/*.py"))
     assert re.findall(r"(?:from|import) hil\.\S+", "".join(sources)) == []
+
+
+def test_lists_and_strings_do_for_tuples_and_paths():
+    assert hil.winnable(hil.Field(start=[0, 15], rocks=[[1, 15]], target=160))
+    assert len(hil.recorded_games(str(ROOT / "scenarios/replay/exact"))) == 1
+
+
+def test_a_setting_that_a_rig_would_ignore_is_refused():
+    with pytest.raises(hil.UsageError, match="not of a Rig"):
+        hil.Rig.open(record="kept")

@@ -84,6 +84,8 @@ class Stuck(Event, frozen=True, tag="stuck"):
     """It has read our last report and is waiting for another."""
     inside: str | None = None
     """The library function that it is in, such as `delay`."""
+    unread: bool = False
+    """It has not read our last report, so it was stuck before that came."""
 
 
 class TimeSpent(Struct, frozen=True):

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from itertools import islice
 
 from hil.build.commands import HEADER_FOLDER
 from hil.build.diagnostics import Diagnostic
 from hil.build.lexical import DIRECTIVE
 from hil.build.listing import Listing, excerpt
 from hil.build.mistakes import (
+    CODE_FENCE,
+    DEFINE_WITH_SEMICOLON,
     DEFINED_TWICE,
     MISSING_FILE,
     MISTAKES,
@@ -18,11 +21,13 @@ from hil.build.mistakes import (
     OUTSIDE_FILE,
     OUTSIDE_FUNCTION,
     UNCLOSED_BRACE,
+    UNCLOSED_QUOTE,
     UNDECLARED,
     Mistake,
 )
 from hil.build.sketch import game_headers
 from hil.build.unmodelled import our_limit, unmodelled_feature
+from hil.build.warnings import SHIFT_JIS_BACKSLASH, SWALLOWED_LINE, swallowing_comments
 from hil.errors import BuildError, HilError
 from hil.language import Text
 from hil.verdict import Explanation, Location
@@ -31,9 +36,10 @@ _LOOKALIKE = re.compile("[\u00a0\u200b\u2018\u2019\u201c\u201d\u2212\u3000-\u300
 _PLAIN_FORMS = str.maketrans("‘’“”−、。\u200b\ufeff", "''\"\"-,.  ")
 _STATEMENT = re.compile(rb"\s*\w+\s*(?:[.=\[]|\+\+|--|[-+]=)")
 _SUGGESTED = re.compile(r"did you mean '([\w:]+)'")
+_BEFORE_QUOTE = SHIFT_JIS_BACKSLASH + rb"[\"']"
 _SHIFT_JIS_SPACE = "\u3000".encode("cp932")
-# In Shift-JIS the second byte of 表, 能, ソ and others is a backslash.
-_SWALLOWED_LINE = re.compile(rb"[\x81-\x9f\xe0-\xfc]\\[ \t]*$", re.MULTILINE)
+_DEFINE_WITH_SEMICOLON = rb"(?m)#[ \t]*define[ \t]+(\w+)[ \t][^;\n]{1,200};[ \t]*$"
+_MOST_DEFINES = 100
 
 _WIDE_SPACE = Text(
     "There is a full-width or other special space in the code. It looks like an ordinary one.",
@@ -57,11 +63,9 @@ _NEEDS_HEADER = Text(
     'Put #include "{name}.h" at the top of the file.',
     'ファイルの先頭に #include "{name}.h" と書いてください。',
 )
-_SHIFT_JIS_COMMENT = Text(
-    "The comment on line {line} ends in a character that, in Shift-JIS, makes the next line a"
-    " comment too. Save the file as UTF-8, or end that comment with a full stop.",
-    "{line} 行目のコメントの最後の文字は、Shift-JIS では次の行までコメントにしてしまいます。"
-    "UTF-8 で保存し直すか、コメントの最後に「。」を付けてください。",
+_SHIFT_JIS_TEXT = Text(
+    "In Shift-JIS, a character on this line holds a backslash. Save the file as UTF-8.",
+    "この行には、Shift-JIS では \\ を含む文字があります。UTF-8 で保存し直してください。",
 )
 _GCC_MAY_ACCEPT = Text(
     "This was built with clang, which is stricter than the Arduino IDE's GCC, so GCC may accept"
@@ -115,12 +119,28 @@ def _is_defined_later(error: Diagnostic, listing: Listing) -> bool:
 def _recognise(error: Diagnostic, listing: Listing) -> Mistake:
     if _taken_name(error):
         return NAME_TAKEN
+    if _spoilt_define(error, listing):
+        return DEFINE_WITH_SEMICOLON
+    if error.where and listing.code_at(error.where).lstrip().startswith(b"```"):
+        return CODE_FENCE
     mistake = next(mistake for mistake in MISTAKES if mistake.name_in(error.message) is not None)
     # Outside a function, a compiler takes the first word of any statement for a type.
     wanted_type = mistake is UNDECLARED and re.search("name a type|type name", error.message)
     if wanted_type and error.where and _STATEMENT.match(listing.code_at(error.where)):
         return OUTSIDE_FUNCTION
     return mistake
+
+
+def _spoilt_define(error: Diagnostic, listing: Listing) -> Location | None:
+    """One that ends in a semicolon, and is used in the middle of the error's line."""
+    if not re.match("(?:un)?expected", error.message):
+        return None
+    code = b"\n".join(map(listing.code_at, error.places))
+    for place in islice(listing.find(_DEFINE_WITH_SEMICOLON), _MOST_DEFINES):
+        found = re.search(_DEFINE_WITH_SEMICOLON, listing.code_at(place))
+        if found and re.search(rb"(?m)^[^#\n]*\b%s\b[ \t]*[^\s;]" % found[1], code):
+            return place
+    return None
 
 
 def _taken_name(error: Diagnostic) -> str | None:
@@ -141,16 +161,31 @@ def _true_place(mistake: Mistake, error: Diagnostic, listing: Listing) -> Locati
     if error.where and mistake is UNCLOSED_BRACE:
         unclosed = map(listing.unclosed_brace, [error.where.file, *listing.code])
         return next(filter(None, unclosed), error.where)
+    if mistake is DEFINE_WITH_SEMICOLON:
+        return _spoilt_define(error, listing)
     if error.where and error.column and mistake is NO_SEMICOLON:
-        return listing.end_of_code_before(error.where, error.column)
+        place = listing.end_of_code_before(error.where, error.column)
+        return _end_of_type_before(error, listing) or place
     return error.where
+
+
+def _end_of_type_before(error: Diagnostic, listing: Listing) -> Location | None:
+    """After `struct P {…}` with no semicolon, GCC takes the P of `P p;` for a variable."""
+    if not (error.where and "expected initializer" in error.message):
+        return None
+    before = listing.end_of_code_before(error.where, 1)
+    word = re.match(rb"\w+", listing.code_at(error.where))
+    if not (word and listing.code_at(before).rstrip().endswith(b"}")):
+        return None
+    return before if any(listing.find(rb"\b(?:struct|class|enum)\s+%s\b" % word[0])) else None
 
 
 def _better_hint(mistake: Mistake, name: str, error: Diagnostic, listing: Listing) -> Text | None:
     if error.where:
-        source = listing.sources[error.where.file]
-        if swallowed := _SWALLOWED_LINE.search(source):
-            return _SHIFT_JIS_COMMENT.format(line=source.count(b"\n", 0, swallowed.start()) + 1)
+        if comment := next(swallowing_comments(listing, error.where.file), None):
+            return SWALLOWED_LINE.format(line=comment.line)
+        if mistake is UNCLOSED_QUOTE and re.search(_BEFORE_QUOTE, listing.source_at(error.where)):
+            return _SHIFT_JIS_TEXT
     if mistake is UNDECLARED and f"{name}.h" in (*game_headers(), "WebHID.h"):
         return _NEEDS_HEADER.format(name=name)
     if mistake is not OUTSIDE_FUNCTION and (suggestion := _SUGGESTED.search(error.message)):

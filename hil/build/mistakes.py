@@ -57,7 +57,7 @@ UNDECLARED = Mistake(
     ),
 )
 NO_SEMICOLON = Mistake(
-    r"expected (?:',' or )?';'|expected initializer before",
+    r"\bexpected (?:',' or )?';'|expected initializer before",
     Text("A semicolon (;) seems to be missing.", "セミコロン (;) が抜けているようです。"),
     Text("End the statement with ;.", "文の終わりに ; を付けてください。"),
 )
@@ -67,6 +67,14 @@ UNCLOSED_BRACE = Mistake(
     Text(
         "Add the missing }}. The IDE's Auto Format (Ctrl+T) shows where the blocks end.",
         "足りない }} を書き足してください。IDE の自動整形 (Ctrl+T) でブロックの範囲が分かります。",
+    ),
+)
+UNCLOSED_QUOTE = Mistake(
+    r"missing terminating '?([\"'])",
+    Text("The quote {name} is never closed.", "引用符 {name} が閉じられていません。"),
+    Text(
+        "Close it on the same line, with a half-width {name}.",
+        "同じ行で、半角の {name} を使って閉じてください。",
     ),
 )
 OUTSIDE_FUNCTION = Mistake(
@@ -96,6 +104,19 @@ NAME_TAKEN = Mistake(
     ),
     Text("Give yours another name.", "別の名前を付けてください。"),
 )
+DEFINE_WITH_SEMICOLON = Mistake(
+    "",
+    Text("A #define ends in a semicolon.", "#define の行がセミコロンで終わっています。"),
+    Text(
+        "Take the ; out: it is pasted in wherever the name is used.",
+        "; を消してください。名前を使ったすべての場所に ; も貼り付けられてしまいます。",
+    ),
+)
+CODE_FENCE = Mistake(
+    "",
+    Text("This line is Markdown, not code.", "この行はコードではなく Markdown の記号です。"),
+    Text("Delete each line that starts with ```.", "``` で始まる行をすべて消してください。"),
+)
 ANY_OTHER = Mistake(
     "",
     Text("The compiler could not understand this line.", "コンパイラがこの行を解釈できません。"),
@@ -122,14 +143,7 @@ MISTAKES = (
         ),
     ),
     OUTSIDE_FUNCTION,
-    Mistake(
-        r"missing terminating '?([\"'])",
-        Text("The quote {name} is never closed.", "引用符 {name} が閉じられていません。"),
-        Text(
-            "Close it on the same line, with a half-width {name}.",
-            "同じ行で、半角の {name} を使って閉じてください。",
-        ),
-    ),
+    UNCLOSED_QUOTE,
     Mistake(
         r"unterminated (?:/\* )?comment",
         Text(

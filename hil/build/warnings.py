@@ -1,4 +1,4 @@
-"""The two compiler warnings that a beginner should hear of. The IDE shows neither by default."""
+"""Bugs that build, and that a beginner should hear of. The IDE shows none of them by default."""
 
 from __future__ import annotations
 
@@ -13,6 +13,17 @@ from hil.language import Text
 from hil.verdict import Explanation, Location
 
 MOST_OF_A_KIND = 3
+# The second byte of 表, 能, ソ and others.
+SHIFT_JIS_BACKSLASH = rb"[\x81-\x9f\xe0-\xfc]\\"
+_BEFORE_CODE = re.compile(SHIFT_JIS_BACKSLASH + rb"[ \t]*+\n(?=[ \t]*+[^\s/])")
+
+SWALLOWED_LINE = Text(
+    "The comment on line {line} ends in a character that, in Shift-JIS, makes the next line a"
+    " comment too. Save the file as UTF-8, or end that comment with a full stop.",
+    "{line} 行目のコメントの最後の文字は、Shift-JIS では次の行までコメントにしてしまいます。"
+    "UTF-8 で保存し直すか、コメントの最後に「。」を付けてください。",
+)
+_SAVE_AS_UTF8 = Text("Save the file as UTF-8.", "UTF-8 で保存し直してください。")
 
 _NO_RETURN = Text(
     "A function that must return a value ends without one. In C++ the sketch may then crash or"
@@ -40,15 +51,24 @@ def explain_warnings(warnings: list[Diagnostic], listing: Listing) -> tuple[Expl
         for warning in warnings
         if warning.where and warning.message.endswith("[-Wreturn-type]")
     )
+    comments = (place for file in listing.sources for place in swallowing_comments(listing, file))
     kinds = (
+        (SWALLOWED_LINE, _SAVE_AS_UTF8, comments),
         (_NO_RETURN, _NO_RETURN_HINT, no_return),
         (_ALWAYS_TRUE, _ALWAYS_TRUE_HINT, endless_loops(warnings, listing)),
     )
     return tuple(
-        Explanation(what, where, hint)
+        Explanation(what.format(line=where.line), where, hint)
         for what, hint, places in kinds
         for where in islice(places, MOST_OF_A_KIND)
     )
+
+
+def swallowing_comments(listing: Listing, file: str) -> Iterator[Location]:
+    source = listing.sources[file]
+    for match in _BEFORE_CODE.finditer(source):
+        if b"//" in source[source.rfind(b"\n", 0, match.start()) + 1 : match.start()]:
+            yield Location(file, source.count(b"\n", 0, match.start()) + 1)
 
 
 def endless_loops(warnings: list[Diagnostic], listing: Listing) -> Iterator[Location]:

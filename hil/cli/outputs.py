@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
 
 from hil.errors import UsageError
 from hil.games.game import Level
-from hil.language import Lang
-from hil.match.result import Result
 
 MOST_GAMES_IN_A_PAGE = 200
 
@@ -41,9 +38,3 @@ def write_file(path: Path, content: bytes) -> None:
         path.write_bytes(content)
     except OSError as problem:
         raise UsageError(f"cannot write {path}: {problem.strerror}") from None
-
-
-def write_viewer(path: Path, results: Sequence[Result], lang: Lang) -> None:
-    from hil.reports.viewer import render_viewer  # Jinja is slow to import
-
-    write_file(path, render_viewer(results, lang).encode())

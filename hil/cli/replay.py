@@ -14,7 +14,7 @@ from rich.text import Text as Styled
 
 from hil.cli import EXIT_FAILED, EXIT_RIG
 from hil.cli.options import exit_status, plain_console, with_settings
-from hil.cli.outputs import check_page, recording_path, write_file, write_viewer
+from hil.cli.outputs import check_page, recording_path, write_file
 from hil.errors import UsageError
 from hil.language import Lang, Text
 from hil.match.result import Result
@@ -24,8 +24,15 @@ from hil.replay.load import KeptGame, load_games
 from hil.replay.rerun import Rerun
 from hil.replay.writer import RecordingWriter, to_jsonl
 from hil.reports.account import account, headline, level_title
-from hil.reports.comparison import comparison_account, comparison_summary
+from hil.reports.comparison import (
+    RECORDED,
+    REPLAYED,
+    comparison_account,
+    comparison_summary,
+    finding,
+)
 from hil.reports.header import run_header
+from hil.reports.viewer import Showing, render_viewer
 from hil.settings import Settings
 
 _BUDGETS = ("budget", "first_budget")
@@ -48,10 +55,10 @@ _OPEN_IT = Text("Open {path} in Chrome or Edge.", "{path} を Chrome か Edge �
 
 
 @dataclass
-class _Showing:
+class _Outcome:
     """One game of the file, ready to be shown in any form."""
 
-    results: list[Result]
+    games: list[Showing]
     """The last is the one that `--json` prints."""
     status: int
     text: list[RenderableType] = field(default_factory=list)
@@ -101,20 +108,20 @@ def command(
     # With --json, standard output holds nothing else.
     console = plain_console(stderr=as_json)
     statuses: list[int] = []
-    watched: list[Result] = []
-    showings = (
+    watched: list[Showing] = []
+    outcomes = (
         _replay(games, settings, console) if _typed("firmware") else _judge(games, settings, file)
     )
-    for showing in showings:
+    for outcome in outcomes:
         if as_json:
-            click.echo(json.dumps(showing.results[-1].summary(settings.lang) | showing.extra))
+            click.echo(json.dumps(outcome.games[-1].result.summary(settings.lang) | outcome.extra))
         else:
-            for part in ["", *showing.text] if statuses else showing.text:
+            for part in ["", *outcome.text] if statuses else outcome.text:
                 console.print(part)
-        statuses.append(showing.status)
-        watched += showing.results if html else ()
+        statuses.append(outcome.status)
+        watched += outcome.games if html else ()
     if html:
-        write_viewer(html, watched, settings.lang)
+        write_file(html, render_viewer(watched, settings.lang).encode())
     return max(statuses)
 
 
@@ -123,7 +130,7 @@ def _typed(setting: str) -> bool:
     return click.get_current_context().params[f"setting_{setting}"] is not None
 
 
-def _judge(games: Sequence[KeptGame], settings: Settings, file: Path) -> Iterator[_Showing]:
+def _judge(games: Sequence[KeptGame], settings: Settings, file: Path) -> Iterator[_Outcome]:
     lang = settings.lang
     for game in games:
         result = game.result
@@ -131,18 +138,18 @@ def _judge(games: Sequence[KeptGame], settings: Settings, file: Path) -> Iterato
             raise UsageError(_CANNOT_JUDGE.format(path=file, reason=_level_only(game)).say(lang))
         if settings.record and _typed("record"):
             write_file(recording_path(settings.record, result.level), to_jsonl(result))
-        showing = _Showing([result], exit_status([result.verdict]))
-        showing.text.append(
+        outcome = _Outcome([Showing(result)], exit_status([result.verdict]))
+        outcome.text.append(
             (headline if len(games) > 1 and result.passed else account)(result, lang)
         )
-        showing.extra["stored_verdict"] = game.claimed
-        if game.claimed not in (None, result.verdict):
+        outcome.extra["stored_verdict"] = game.claimed
+        if game.claimed not in (None, result.verdict) and not any(map(_typed, _BUDGETS)):
             claim = _CLAIM.format(claimed=f"{game.claimed!r:.40}", verdict=result.verdict)
-            showing.text.append(Styled(claim.say(lang), "yellow"))
-        yield showing
+            outcome.text.append(Styled(claim.say(lang), "yellow"))
+        yield outcome
 
 
-def _replay(games: Sequence[KeptGame], settings: Settings, console: Console) -> Iterator[_Showing]:
+def _replay(games: Sequence[KeptGame], settings: Settings, console: Console) -> Iterator[_Outcome]:
     with Rig(replace(settings, budget=games[0].header.rules.budget_ms)) as rig:
         for line in run_header(rig, "--board usb"):
             console.print(line, style="dim")
@@ -155,17 +162,20 @@ def _replay(games: Sequence[KeptGame], settings: Settings, console: Console) -> 
                 return  # It would fail to build, or to boot, for every other game too.
 
 
-def _side_by_side(game: KeptGame, replayed: Result, lang: Lang) -> _Showing:
+def _side_by_side(game: KeptGame, replayed: Result, lang: Lang) -> _Outcome:
     recorded = game.result
     if recorded is None or replayed.recording is None:
         text: list[RenderableType] = [account(replayed, lang)]
         if recorded is None and replayed.recording:
             text.append(_CANNOT_COMPARE.format(reason=_level_only(game)).say(lang))
-        return _Showing([replayed], exit_status([replayed.verdict]), text, {"comparison": None})
+        return _Outcome(
+            [Showing(replayed)], exit_status([replayed.verdict]), text, {"comparison": None}
+        )
     comparison = compare(recorded, replayed)
-    return _Showing(
-        [recorded, replayed],
-        EXIT_RIG if comparison.interrupted else 0 if comparison.matches else EXIT_FAILED,
+    found = finding(comparison, lang, game.lines).plain
+    return _Outcome(
+        [Showing(recorded, RECORDED.say(lang)), Showing(replayed, REPLAYED.say(lang), found)],
+        0 if comparison.matches else EXIT_FAILED if comparison.difference else EXIT_RIG,
         list(comparison_account(comparison, lang, game.lines)),
         {"comparison": comparison_summary(comparison, game.lines)},
     )

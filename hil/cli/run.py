@@ -11,7 +11,7 @@ from pathlib import Path
 import click
 
 from hil.cli.options import exit_status, plain_console, with_settings
-from hil.cli.outputs import check_page, recording_path, write_viewer
+from hil.cli.outputs import check_page, recording_path, write_file
 from hil.errors import UsageError
 from hil.games import find_game
 from hil.games.game import Level
@@ -62,13 +62,15 @@ def command(settings: Settings, game: str, as_json: bool, html: Path | None) -> 
             elif result.recording:
                 console.print(headline(result, settings.lang))
             verdicts[result.verdict] += 1
-            if html and result.recording:
+            if html and (result.recording or not watched):
                 watched.append(result)
-    if html and watched:
-        write_viewer(html, watched, settings.lang)
+    if html:
+        from hil.reports.viewer import Showing, render_viewer  # Jinja is slow to import
+
+        write_file(html, render_viewer([*map(Showing, watched)], settings.lang).encode())
     if total > 1:
         console.print(", ".join(f"{n} {verdict}" for verdict, n in verdicts.most_common()))
-    if not rig.chosen:
+    if rig.plays_reference:
         console.print(REFERENCE_ONLY.format(how=f"hil run {game} PATH").say(settings.lang))
     return exit_status(verdicts)
 

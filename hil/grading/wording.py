@@ -51,6 +51,9 @@ HAND_IN_HINT = Text(
     "Hand in the sketch's folder as a .zip, or its .ino file.",
     "スケッチのフォルダを .zip にしたもの、または .ino ファイルを提出しましょう。",
 )
+MISNAMED_HINT = Text(
+    "Take .txt off the end of the sketch's name.", "スケッチの名前の最後の .txt を消しましょう。"
+)
 AMBIGUOUS = Text(
     "There are several different sketches, and it is not clear which to grade: {names}",
     "内容の違うスケッチが複数あり、どれを採点すればよいか分かりません: {names}",

@@ -15,8 +15,6 @@ from hil.match.latency import Answer
 from hil.match.recording import FreshTrial, Recording, TextCut
 from hil.verdict import Explanation, Verdict
 
-_DERAILED = ("bad_jump", "illegal_instruction", "breakpoint")
-
 
 @dataclass(frozen=True)
 class Ending:
@@ -44,7 +42,7 @@ def diagnose(
     elif late:
         warnings.append(faults.count_late(answers))
     if not ending.won and verdict is not Verdict.RIG_ERROR:
-        explanation = _with_likely_cause(verdict, explanation, recording)
+        explanation = _with_likely_cause(verdict, explanation, recording, answers)
     unmentioned = (w for w in recording.header.warnings if _placed(w) not in explanation.details)
     warnings += map(_placed, unmentioned)
     return verdict, explanation, tuple(warnings)
@@ -65,28 +63,31 @@ def _verdict(recording: Recording, ending: Ending) -> tuple[Verdict, Explanation
         case RigFault(reason=reason):
             return Verdict.RIG_ERROR, Explanation(wording.RIG_FAULT.format(reason=reason))
         case _:
-            return Verdict.RIG_ERROR, Explanation(wording.INCOMPLETE.format(step=step))
+            return Verdict.RIG_ERROR, Explanation(wording.INCOMPLETE.format(steps=step - 1))
 
 
 def _with_likely_cause(
-    verdict: Verdict, explanation: Explanation, recording: Recording
+    verdict: Verdict, explanation: Explanation, recording: Recording, answers: Sequence[Answer]
 ) -> Explanation:
     """A known mistake says more than the symptom does, so its hint takes the symptom's place."""
     header = recording.header
-    trial, fault = last(FreshTrial, recording), last(Fault, recording)
+    trial, stuck = last(FreshTrial, recording), last(Stuck, recording)
+    missed = [answer for answer in answers if not answer.answered]
     if header.written_for in game_names() and header.written_for != header.level.game:
         own, played = find_game(header.written_for), find_game(header.level.game)
         cause = wording.WRONG_GAME.format(written_for=own.title, played=played.title)
         hint = wording.WRONG_GAME_HINT.format(name=own.name)
     elif trial and trial.won:
-        cause, hint = wording.STALE, wording.STALE_HINT
-    elif header.warnings and (verdict is Verdict.HUNG or (fault and fault.trap in _DERAILED)):
+        cause = wording.STALE
+        hint = wording.NEVER_CAME_BACK_HINT if stuck and stuck.unread else wording.STALE_HINT
+    elif missed and verdict is Verdict.COLLIDED:
+        cause, hint = wording.MISSED.format(step=missed[0].step), wording.MISSED_HINT
+    elif header.warnings and verdict in (Verdict.HUNG, Verdict.CRASHED):
         return _blame_warning(explanation, header.warnings)
     elif lost_reports := _overwritten(recording):
         cause = lost_reports
         # A sketch that is stuck in a loop loses reports too; then the loop is the cause.
-        stuck = last(Stuck, recording)
-        if stuck and not stuck.listening:
+        if stuck and stuck.unread:
             return replace(explanation, details=(*explanation.details, cause))
         hint = wording.OVERWRITTEN_HINT
     else:

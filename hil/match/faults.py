@@ -18,6 +18,7 @@ from hil.verdict import Explanation
 
 USB_INTERRUPT_BYTES = 160
 _DEEP_RECURSION = 12
+_LARGE_HEAP_BYTES = RAM_BYTES // 4
 _STEPS_LISTED = 12
 _NEAR_NULL = 0x100
 _NOTABLE_VARIABLE_BYTES = 16
@@ -37,10 +38,13 @@ def explain_fault(fault: Fault, step: int, recording: Recording) -> Explanation:
         what = wording.CRASHED.format(step=step, trap=trap)
         hint = wording.NULL_HINT if fault.address < _NEAR_NULL else wording.TRAP_HINTS[fault.trap]
         return Explanation(what, fault.where, hint)
-    recursive = fault.depth >= _DEEP_RECURSION
-    hint = wording.RECURSION_HINT.format(depth=fault.depth) if recursive else wording.ARRAYS_HINT
+    memory, hint = last(Memory, recording), wording.ARRAYS_HINT
+    if memory and memory.heap >= _LARGE_HEAP_BYTES:
+        hint = wording.HEAP_HINT.format(heap=memory.heap)
+    elif fault.depth >= _DEEP_RECURSION:
+        hint = wording.RECURSION_HINT.format(depth=fault.depth)
     what = wording.STACK_OVERFLOW.format(step=step)
-    return Explanation(what, fault.where, hint, _ram_budget(last(Memory, recording)))
+    return Explanation(what, fault.where, hint, _ram_budget(memory))
 
 
 def explain_hang(step: int, waited_us: int, recording: Recording) -> Explanation:
@@ -67,8 +71,12 @@ def worst(answers: Sequence[Answer]) -> Answer:
 
 def explain_lateness(answers: Sequence[Answer], recording: Recording) -> Explanation:
     named = worst(answers)
-    form = wording.LATE if named.answered else wording.MISSED
-    what = form.format(step=named.step, took=named.latency / 1000, budget=named.budget / 1000)
+    if not named.answered:
+        what = wording.MISSED.format(step=named.step)
+        return Explanation(what, hint=wording.MISSED_HINT, details=(count_late(answers),))
+    what = wording.LATE.format(
+        step=named.step, took=named.latency / 1000, budget=named.budget / 1000
+    )
     return _with_profile(what, recording, count_late(answers), wording.LATE_IS_STRICTER)
 
 
@@ -125,7 +133,6 @@ def _ram_budget(memory: Memory | None) -> tuple[Text, ...]:
         variables=memory.static_ram,
         heap=memory.heap,
         stack=memory.peak_stack,
-        over=-left,
         room=left + (memory.peak_stack or 0),
     )
     notable = [each for each in memory.variables[:5] if each.size >= _NOTABLE_VARIABLE_BYTES]

@@ -28,6 +28,10 @@ class SketchFailedError(AssertionError):
         super().__init__(self.explanation.what.en)
 
 
+class VoidGameError(RigError):
+    """A game that says nothing of the sketch. The message is its whole explanation."""
+
+
 _INEFFICIENT = Text(
     "Efficiency was {score:.2f}, and {least:.2f} was asked for: {steps} steps where {best} would "
     "do, with {requests} requests.",
@@ -116,7 +120,7 @@ class Result:
     def assert_passed(self) -> None:
         __tracebackhide__ = True
         if self.verdict is Verdict.RIG_ERROR:
-            raise RigError(self.explanation.what.en)
+            raise VoidGameError(self.explanation.what)
         if not self.passed:
             raise SketchFailedError(self)
 

@@ -17,6 +17,9 @@ from hil.match.result import Result
 from hil.match.session import Session, Sink
 from hil.settings import Settings, load_settings
 
+UNKNOWN_FIRMWARE = "unknown"
+_NOT_THE_RIGS = ("seed", "level", "min_efficiency", "record")
+
 
 class Rig:
     """A bench and the firmware to test on it. Close it, or use it in a `with`."""
@@ -40,13 +43,22 @@ class Rig:
 
     @classmethod
     def open(cls, firmware: Path | str | None = None, **settings: object) -> Self:
-        """Takes any setting by its name, over the environment and `hil.toml`."""
+        """Takes settings by their names, over the environment and `hil.toml`."""
+        if idle := [name for name in _NOT_THE_RIGS if name in settings]:
+            raise UsageError(f"{idle[0]} is a setting of the commands and of pytest, not of a Rig")
         return cls(load_settings({"firmware": firmware, **settings}, prefix=""))
+
+    @property
+    def plays_reference(self) -> bool:
+        """A board that is not flashed plays whatever it holds."""
+        return not self.chosen and (self.bench.kind == "virtual" or self.settings.flash != "none")
 
     def firmware(self, game: str) -> Firmware:
         """The user's firmware, or else that game's reference."""
         if not self.chosen and game not in self._references:
-            self._references[game] = Firmware.reference(game)
+            reference = Firmware.reference(game)
+            unknown = Firmware(UNKNOWN_FIRMWARE, reference.source)
+            self._references[game] = reference if self.plays_reference else unknown
         return self.chosen or self._references[game]
 
     def image(self, firmware: Firmware) -> Image:

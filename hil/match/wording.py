@@ -11,6 +11,10 @@ MISSED = Text(
     "There was no answer for step {step} before the page moved on.",
     "{step} 歩目の応答がないまま、Web ページが先へ進みました。",
 )
+MISSED_HINT = Text(
+    "Answer every tick, and before the next one. Without an answer the page goes on as before.",
+    "毎回、次の TICK が来る前に応答しましょう。応答がないと、Web ページは前と同じ動きを続けます。",
+)
 LATE_COUNT = Text(
     "{late} of {answers} answers were late (step {steps}).",
     "{answers} 回の応答のうち {late} 回が遅れました ({steps} 歩目)。",
@@ -157,11 +161,16 @@ ARRAYS_HINT = Text(
     "Make arrays smaller, local ones too: uint8_t takes a quarter of the room of int.",
     "ローカル変数も含めて配列を小さくしましょう。uint8_t なら int の 4 分の 1 で済みます。",
 )
+HEAP_HINT = Text(
+    "String and malloc() hold {heap:,} B. Do not let a String grow: use a small fixed array.",
+    "String や malloc() が {heap:,} B を使っています。"
+    "String を伸ばし続けず、小さな配列にしましょう。",
+)
 RAM_BUDGET = Text(
-    "RAM: variables {variables:,} B + heap {heap:,} B + peak stack {stack:,} B is {over:,} B too "
-    "many. The variables leave {room:,} B for the stack.",
-    "RAM: 変数 {variables:,} B + ヒープ {heap:,} B + スタック最大 {stack:,} B で、{over:,} B "
-    "足りません。スタックに使えるのは {room:,} B です。",
+    "RAM: variables {variables:,} B + heap {heap:,} B leave {room:,} B for the stack, which had "
+    "reached {stack:,} B when the sketch was stopped. It may need more still.",
+    "RAM: 変数 {variables:,} B + ヒープ {heap:,} B で、スタックに使えるのは {room:,} B です。"
+    "止めた時点でスタックは {stack:,} B あり、さらに必要かもしれません。",
 )
 LARGEST = Text("Largest variables: {names}.", "大きい変数: {names}。")
 THIN_MARGIN = Text(
@@ -196,6 +205,12 @@ STALE_HINT = Text(
     "Web ページはゲームの間にボードを再起動しません。"
     "ゲームが始まるたびに、グローバル変数と static 変数を初期化しましょう。",
 )
+NEVER_CAME_BACK_HINT = Text(
+    "The page does not restart the board between games. After a game, return to loop() and read "
+    "the next reports.",
+    "Web ページはゲームの間にボードを再起動しません。"
+    "ゲームが終わったら loop() に戻り、次のレポートを読みましょう。",
+)
 WRONG_GAME = Text(
     "This sketch is written for {written_for}, but it was given {played}.",
     "このスケッチは{written_for}用ですが、{played}で実行されました。",
@@ -210,8 +225,8 @@ RIG_FAULT = Text(
     "テスト環境側の問題で、スケッチのせいではありません: {reason}",
 )
 INCOMPLETE = Text(
-    "The recording is incomplete: it stops at step {step}, so the game cannot be judged.",
-    "記録が不完全です。{step} 歩目で途切れているため、判定できません。",
+    "The recording is incomplete: it stops after {steps} steps, so the game cannot be judged.",
+    "記録が不完全です。{steps} 歩進んだところで途切れているため、判定できません。",
 )
 AFTER_THE_END = Text(
     "After the game was won, the sketch failed. {what}",

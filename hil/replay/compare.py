@@ -26,9 +26,10 @@ class Report:
 
 @dataclass(frozen=True)
 class Difference:
-    """A report is None where its game had ended."""
+    """A report is None where its game had ended. Both are, if only the endings differ."""
 
     number: int
+    step: int
     recorded: Report | None
     replayed: Report | None
 
@@ -47,8 +48,15 @@ class Comparison:
         return self.difference is None and self.replayed.verdict is Verdict.RIG_ERROR
 
     @property
+    def vacuous(self) -> bool:
+        """The recording stops before the sketch's first report, so any sketch would agree."""
+        answered = any(report.from_board for report in self.agreed)
+        cut_short = self.recorded.verdict is Verdict.RIG_ERROR
+        return self.difference is None and cut_short and not answered
+
+    @property
     def matches(self) -> bool:
-        return self.difference is None and not self.interrupted
+        return self.difference is None and not (self.interrupted or self.vacuous)
 
     @property
     def answers(self) -> list[tuple[Answer, Answer]]:
@@ -76,10 +84,19 @@ def compare(recorded: Result, replayed: Result) -> Comparison:
         if (old is None and open_ended) or (new is None and replayed.verdict is Verdict.RIG_ERROR):
             break
         if old is None or new is None or (old.text, old.from_board) != (new.text, new.from_board):
-            difference = Difference(len(agreed) + 1, old, new)
+            difference = Difference(len(agreed) + 1, (old or new).step, old, new)
             break
         agreed.append(old)
+    endings = {_ending(recorded), _ending(replayed)}
+    if difference is None and len(endings) > 1 and Verdict.RIG_ERROR not in endings:
+        difference = Difference(
+            len(agreed) + 1, min(recorded.steps, replayed.steps) + 1, None, None
+        )
     return Comparison(recorded, replayed, tuple(agreed), difference)
+
+
+def _ending(result: Result) -> Verdict:
+    return Verdict.PASSED if result.won else result.verdict
 
 
 def _reports(result: Result) -> Iterator[Report]:

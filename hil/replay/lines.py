@@ -25,8 +25,9 @@ def split_lines(data: bytes) -> list[str]:
     except UnicodeDecodeError as problem:
         line = data.count(b"\n", 0, problem.start) + 1
         raise UsageError(f"line {line}: this is not UTF-8 text; save it again as UTF-8") from None
-    # `splitlines` would also split at separators that JSON allows inside a string.
-    return re.split(r"\r*\n|\r", text)
+    # `splitlines` would also split at separators that JSON allows inside a string. Files joined
+    # end to end each bring their byte order mark.
+    return re.split(r"(?:\r*\n|\r)\ufeff?", text)
 
 
 @contextmanager
@@ -49,8 +50,9 @@ def json_objects(lines: Sequence[str]) -> Iterator[tuple[int, dict[str, Any]]]:
             fields = msgspec.json.decode(line, type=dict[str, Any])
             in_range = _in_range(fields)
         except (ValueError, RecursionError):
-            # Only a last line with no line break after it was cut; any other is damaged.
-            if begun and number == len(lines):
+            # Only the last line can have been cut. An editor may have put a line break after it.
+            unclosed = not line.rstrip().endswith("}") and not "".join(lines[number:]).strip()
+            if begun and (unclosed or number == len(lines)):
                 return
             raise UsageError(f"line {number}: this is not a whole JSON object") from None
         if not in_range:

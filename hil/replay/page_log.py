@@ -12,7 +12,11 @@ from hil.games.page import LogEntry
 _DAY_US = 24 * 3600 * 1_000_000
 _TIME = r"([0-9]{1,2}):([0-9]{2}):([0-9]{2})(?:\.([0-9]{3}))?"
 # Chromium puts the time, the kind and the text on a line each; pasting may join them.
-_ENTRY = re.compile(rf"^{_TIME}\s*\[?(TX|RX|SYS)\]?\s*(.*)", re.MULTILINE)
+# A copied log has no last line break, so one that is joined to it starts within its last line.
+_JOINED = r"[0-9]{2}:[0-9:.]{5,9}\s*\[?(?:TX|RX|SYS)"
+_ENTRY = re.compile(
+    rf"(?:^|(?={_JOINED})){_TIME}\s*\[?(TX|RX|SYS)\]?\s*(.*?)\ufeff?(?=$|{_JOINED})", re.MULTILINE
+)
 _PIECE_OF_AN_ENTRY = re.compile(
     rf"^({_TIME}|\[?(TX|RX|SYS)\b|CMD_|([0-9A-F]{{2}} ){{4}})", re.MULTILINE
 )

@@ -20,8 +20,8 @@ from hil.replay.compare import Comparison, Difference, Report
 from hil.reports.account import headline
 from hil.verdict import Verdict
 
-_RECORDED = Text("recorded", "記録")
-_REPLAYED = Text("replayed", "再実行")
+RECORDED = Text("recorded", "記録")
+REPLAYED = Text("replayed", "再実行")
 _MATCH = Text("All {count} reports match.", "{count} 件のレポートがすべて一致しました。")
 _MATCH_SO_FAR = Text(
     "All {count} reports match, as far as the recording goes.",
@@ -30,6 +30,10 @@ _MATCH_SO_FAR = Text(
 _INTERRUPTED = Text(
     "The replay broke off after {count} reports, so the comparison is not complete.",
     "再実行が {count} 件のレポートで中断したため、比較は完了していません。",
+)
+_VACUOUS = Text(
+    "The recording stops before the sketch's first report, so there is nothing to compare.",
+    "記録がスケッチの最初のレポートより前で途切れているため、比較できるものがありません。",
 )
 _DIFFERS = Text(
     "The first difference is report {number}, at step {step}{place}:",
@@ -55,7 +59,7 @@ def comparison_account(
 ) -> Iterator[RenderableType]:
     """`lines` are those of the recording's events in their file."""
     recorded, replayed = comparison.recorded, comparison.replayed
-    for side, result in ((_RECORDED, recorded), (_REPLAYED, replayed)):
+    for side, result in ((RECORDED, recorded), (REPLAYED, replayed)):
         played_by = printable(
             ", ".join(filter(None, (result.header.firmware, result.header.board)))
         )
@@ -75,6 +79,8 @@ def finding(comparison: Comparison, lang: Lang, lines: Sequence[int] = ()) -> St
     difference, count = comparison.difference, len(comparison.agreed)
     if comparison.interrupted:
         return Styled(_INTERRUPTED.format(count=count).say(lang), "bold magenta")
+    if comparison.vacuous:
+        return Styled(_VACUOUS.say(lang), "bold magenta")
     if difference is None:
         cut_short = comparison.recorded.verdict is Verdict.RIG_ERROR
         form = _MATCH_SO_FAR if cut_short else _MATCH
@@ -91,12 +97,12 @@ def finding(comparison: Comparison, lang: Lang, lines: Sequence[int] = ()) -> St
 
     line = _line(difference, lines)
     place = _PLACE.format(line=line) if line else ""
-    heading = _DIFFERS.format(number=difference.number, step=_step(difference), place=place)
+    heading = _DIFFERS.format(number=difference.number, step=difference.step, place=place)
     return Styled.assemble(
         (heading.say(lang), "bold red"),
         *((row(_BOTH, r, comparison.recorded), "dim") for r in comparison.agreed[-_CONTEXT:]),
-        row(_RECORDED, difference.recorded, comparison.recorded),
-        row(_REPLAYED, difference.replayed, comparison.replayed),
+        row(RECORDED, difference.recorded, comparison.recorded),
+        row(REPLAYED, difference.replayed, comparison.replayed),
     )
 
 
@@ -108,7 +114,7 @@ def comparison_summary(comparison: Comparison, lines: Sequence[int] = ()) -> dic
         "difference": difference
         and {
             "report": difference.number,
-            "step": _step(difference),
+            "step": difference.step,
             "line": _line(difference, lines),
             "recorded": difference.recorded and difference.recorded.text,
             "replayed": difference.replayed and difference.replayed.text,
@@ -121,17 +127,13 @@ def comparison_summary(comparison: Comparison, lines: Sequence[int] = ()) -> dic
     }
 
 
-def _step(difference: Difference) -> int:
-    return next(report.step for report in (difference.recorded, difference.replayed) if report)
-
-
 def _line(difference: Difference, lines: Sequence[int]) -> int | None:
     return lines[difference.recorded.index] if difference.recorded and lines else None
 
 
 def _latency_table(recorded: Sequence[Answer], replayed: Sequence[Answer], lang: Lang) -> Table:
     table = Table(box=box.ASCII2, show_edge=False, pad_edge=False)
-    sides = (_COLUMN.format(side=side) for side in (_RECORDED, _REPLAYED))
+    sides = (_COLUMN.format(side=side) for side in (RECORDED, REPLAYED))
     for heading in (_ANSWERS, *sides):
         table.add_column(heading.say(lang), justify="right", no_wrap=True)
     count = max(len(recorded), len(replayed))

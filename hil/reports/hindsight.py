@@ -19,9 +19,9 @@ _FATAL = Text(
     "{rescue} へ進んでいれば、まだクリアできました。",
 )
 _FATAL_LAST = Text(
-    "The game could be won until step {step}, the last. "
-    "Moving from {here} to {rescue} would have kept it winnable.",
-    "最後の {step} 歩目までは勝てる状態でした。{here} から {rescue} へ進んでいれば、"
+    "Nothing was lost before step {step}: moving from {here} to {rescue} would have kept the "
+    "game winnable.",
+    "{step} 歩目の直前までは勝てる状態でした。{here} から {rescue} へ進んでいれば、"
     "まだクリアできました。",
 )
 _FATAL_BOUND = Text(

@@ -13,6 +13,7 @@ where each of `games` is from `viewer_data`.
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from msgspec.structs import replace
@@ -28,31 +29,45 @@ from hil.reports.account import level_title
 from hil.reports.hindsight import fatal_step, hindsight, parting
 from hil.reports.page import templates
 from hil.reports.viewer_film import film
-from hil.verdict import Explanation, Verdict
+from hil.verdict import Verdict
 
 _TONES = {Verdict.PASSED: "good", Verdict.TOO_SLOW: "warn", Verdict.RIG_ERROR: "warn"}
 
 
-def render_viewer(results: Sequence[Result], lang: Lang, *, seeds: bool = True) -> str:
-    """A whole page. It opens at the first game that was not passed."""
+@dataclass(frozen=True)
+class Showing:
+    result: Result
+    label: str = ""
+    """Tells it from another game of the same level."""
+    finding: str = ""
+
+
+def render_viewer(showings: Sequence[Showing], lang: Lang) -> str:
+    """A whole page. It opens at the first game that has a finding or was not passed."""
+    notable = (n for n, each in enumerate(showings) if each.finding or not each.result.passed)
     page = (
         templates()
         .get_template("viewer.html")
         .render(
             lang=lang,
-            title=wording.GAMES.format(count=len(results)).say(lang),
-            games=[viewer_data(result, lang, seeds=seeds) for result in results],
-            shown=next((n for n, result in enumerate(results) if not result.passed), 0),
+            title=wording.GAMES.format(count=len(showings)).say(lang),
+            games=[_captioned(showing, lang) for showing in showings],
+            shown=next(notable, 0),
         )
     )
     # A file's name need not be valid Unicode, but a page must be.
     return page.encode(errors="replace").decode()
 
 
-def viewer_data(
-    result: Result, lang: Lang, *, seeds: bool = True, explanation: Explanation | None = None
-) -> dict[str, Any]:
-    """One game as plain data, for the `player` macro. `explanation` replaces the game's own."""
+def _captioned(showing: Showing, lang: Lang) -> dict[str, Any]:
+    game = viewer_data(showing.result, lang)
+    game["title"] = ": ".join(filter(None, (showing.label, game["title"])))
+    game["account"] += [{"kind": "detail", "text": line} for line in showing.finding.splitlines()]
+    return game
+
+
+def viewer_data(result: Result, lang: Lang, *, seeds: bool = True) -> dict[str, Any]:
+    """One game as plain data, for the `player` macro."""
     header = result.header
     level = result.level if seeds else replace(result.level, seed=None)
     board = wording.BOARDS.get(header.board, Text.verbatim(header.board)).say(lang)
@@ -62,16 +77,15 @@ def viewer_data(
         "verdict": wording.VERDICTS[result.verdict].say(lang),
         "tone": _TONES.get(result.verdict, "bad"),
         "account": [
-            {"kind": kind, "text": printable(text)}
-            for kind, text in _account(result, explanation or result.explanation, lang)
+            {"kind": kind, "text": printable(text)} for kind, text in _account(result, lang)
         ],
         "words": {name: label.say(lang) for name, label in wording.LABELS.items()},
         **(_playable(result, lang) if result.recording else {"film": None}),
     }
 
 
-def _account(result: Result, explanation: Explanation, lang: Lang) -> Iterator[tuple[str, str]]:
-    what, *rest = explanation.lines(lang)
+def _account(result: Result, lang: Lang) -> Iterator[tuple[str, str]]:
+    what, *rest = result.explanation.lines(lang)
     yield "what", what
     if afterthought := hindsight(result):
         yield "detail", afterthought.say(lang)

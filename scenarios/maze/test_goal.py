@@ -7,7 +7,7 @@ import pytest
 
 from hil import Maze
 
-DRAWN = sorted((Path(__file__).parent / "drawn").glob("*.[tT][xX][tT]"))
+DRAWN = sorted((Path(__file__).parent / "drawn").glob("[!.]*.[tT][xX][tT]"))
 
 
 def test_the_pages_first_maze(play):

@@ -6,7 +6,7 @@ import pytest
 
 from hil import Field
 
-DRAWN = sorted((Path(__file__).parent / "drawn").glob("*.[tT][xX][tT]"))
+DRAWN = sorted((Path(__file__).parent / "drawn").glob("[!.]*.[tT][xX][tT]"))
 BORDER_STARTS = {
     "top-left": (0, 0),
     "top": (7, 0),

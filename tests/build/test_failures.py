@@ -95,6 +95,19 @@ MISTAKES = {
         "Sketch.ino:4",
         "comment on line 2",
     ),
+    "Shift-JIS in quotes": (in_setup('puts("可能");').encode("cp932"), "Sketch.ino:2", "as UTF-8"),
+    "#define with ; in []": (
+        "#define N 16;\nint a[N];\n" + EMPTY,
+        "Sketch.ino:1",
+        "Take the ; out",
+    ),
+    "#define with ; in ()": (
+        in_setup('if (millis() < N) puts("");', "#define N 16;\n"),
+        "Sketch.ino:1",
+        "Take the ; out",
+    ),
+    "struct with no ;": ("struct P { int x; }\nP p;\n" + EMPTY, "Sketch.ino:1", "semicolon"),
+    "Markdown": ("```cpp\n" + EMPTY + "```\n", "Sketch.ino:1", "Markdown"),
     "variable in a header": (
         {"Sketch.ino": '#include "a.h"\n' + EMPTY, "a.h": "int n = 1;", "a.cpp": '#include "a.h"'},
         "a.h:1",
@@ -112,6 +125,23 @@ def test_mistakes(source, place, words, toolchain):
     assert str(explanation.where) == place, explanation.say("en")
     assert words in explanation.say("en")
     assert explanation.what.ja != explanation.what.en
+
+
+@gcc_and_slow_zig
+def test_a_shift_jis_comment_that_takes_a_line_of_code_is_a_warning(toolchain):
+    body = '// 訪問済みの表\nputs("lost");\n// 移動可能\n\nputs("kept");'
+    source = in_setup(body).encode("cp932")
+    assert printed(source, toolchain) == "kept\n"
+    assert [str(each.where) for each in build(source, toolchain).warnings] == ["Sketch.ino:2"]
+
+
+@gcc_and_slow_zig
+def test_a_file_may_have_a_name_that_windows_forbids(toolchain):
+    files = {
+        "6:30.ino": in_setup("say();", '#include "aux.h"\n'),
+        "aux.h": 'void say() { puts("a"); }',
+    }
+    assert printed(files, toolchain) == "a\n"
 
 
 def test_a_flash_budget_blames_arithmetic_where_that_is_the_largest_part():

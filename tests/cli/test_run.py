@@ -107,3 +107,26 @@ def test_parallel_first_runs_share_one_cache(tmp_path):
     outputs = {run.communicate()[0] for run in runs}
     assert [run.returncode for run in runs] == [0] * 4
     assert outputs == {subprocess.run(command, env=environment, capture_output=True).stdout}
+
+
+def test_a_failed_build_replaces_the_last_runs_page(tmp_path):
+    (tmp_path / "game.html").write_text("an earlier game", encoding="utf-8")
+    sketch = write_sketch(tmp_path, BY_VERDICT["build_failed"])
+    assert run_hil("run", "maze", sketch, "--html=game.html", cwd=tmp_path).returncode == 1
+    assert "turnLeft" in (tmp_path / "game.html").read_text(encoding="utf-8")
+
+
+def test_a_wrong_path_is_bad_usage_in_the_users_language(tmp_path):
+    done = run_hil("run", "maze", "nowhere", "--lang=ja", cwd=tmp_path)
+    assert (done.returncode, "ありません" in done.stderr) == (2, True)
+    (tmp_path / "kept").touch()
+    done = run_hil("run", "maze", "--record=kept", cwd=tmp_path)
+    assert (done.returncode, "kept is a file" in done.stderr) == (2, True)
+
+
+def test_a_board_that_is_not_flashed_is_not_said_to_run_the_reference(tmp_path):
+    bench = '[[boards]]\nport = "99-9"\n[usb]\nreplug_wait_s = 0\nlocks = "locks"'
+    (tmp_path / "hil.toml").write_text(bench, encoding="utf-8")
+    done = run_hil("run", "maze", "--flash=none", cwd=tmp_path, CI="true")
+    assert "firmware: unknown" in done.stdout
+    assert "reference" not in done.stdout.lower()

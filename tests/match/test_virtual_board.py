@@ -184,8 +184,16 @@ def test_a_sketch_that_never_says_ready_is_played_after_three_seconds(play):
         (walker(setup=""), "never started USB"),
         (walker(solve="return;"), "without having answered it"),
         (walker(each_loop="delay(50);", solve="if (goalX) walk();"), "was overwritten"),
+        (walker(each_loop="delay(50);", solve="while (!goalX) {}"), "Let loop() come round"),
+        (
+            walker(
+                "String log_; int dive(int n) { volatile int a[4] = {n}; return dive(n) + a[0]; }",
+                solve="log_.reserve(600); dive(1);",
+            ),
+            "Do not let a String grow",
+        ),
     ],
-    ids=["no begin", "no answer", "slow loop"],
+    ids=["no begin", "no answer", "slow loop", "lost reports, then stuck", "large heap"],
 )
 def test_classic_mistakes_are_named(play, code, cause):
     assert cause in said(play(code))
@@ -205,12 +213,19 @@ def test_state_left_from_the_previous_game_is_named(tmp_path):
     assert judge(second.recording) == second
 
 
+def test_a_sketch_that_stops_for_good_after_a_game_is_told_to_come_back(tmp_path):
+    rig = virtual_rig(write_sketch(tmp_path, walker(solve="walk(); while (true) {}")))
+    session = rig.session(rig.chosen)
+    assert session.play(MAZE).passed
+    assert "return to loop()" in said(session.play(MAZE))
+
+
 def test_an_overflow_comes_with_the_ram_budget(play):
     code = walker("volatile uint8_t map_[1500];", "volatile char a[600]; a[x] = map_[y];")
     result = play(code)
     assert result.verdict is Verdict.STACK_OVERFLOW
     assert "map_ 1,500 B" in said(result)
-    assert "B too many" in said(result)
+    assert f"leave {2048 - result.memory.static_ram} B for the stack" in said(result)
 
 
 def test_a_thin_margin_passes_with_a_warning(play):

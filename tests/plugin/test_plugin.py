@@ -202,3 +202,19 @@ def test_silent_and_light_in_other_projects(pytester):
     result = pytester.runpytest_subprocess()
     result.assert_outcomes(passed=1)
     result.stdout.no_fnmatch_line("hil:*")
+
+
+def test_a_timeout_in_the_ini_file_outranks_the_backstop(project):
+    project.makeini("[pytest]\ntimeout = 0.5")
+    project.makepyfile(test_slow="import time\ndef test_it(play):\n    time.sleep(20)")
+    run(project, "test_slow.py").assert_outcomes(failed=1)
+
+
+def test_a_rig_error_is_introduced_once_and_in_the_students_language(project):
+    result = run(project, FIRST_MAZE, "--hil-lang=ja", code="#include <vector>\n" + walker())
+    [said] = [line for line in result.stdout.lines if line.startswith("テスト環境側")]
+    assert (said.count("テスト環境側"), "<vector>" in said, "対応していない" in said) == (
+        1,
+        True,
+        True,
+    )

@@ -119,4 +119,5 @@ def test_the_pages_clock_does_not_wait_for_a_snake(page):
     silent, late, unfinished = page.save()
     assert (silent.verdict, silent.path[-1], len(silent.late_answers)) == ("collided", (15, 0), 3)
     assert (late.verdict, late.path) == ("collided", ((12, 0), (13, 0), (14, 0), (14, 1)))
+    assert all("Answer every tick" in game.explanation.hint.en for game in (silent, late))
     assert (unfinished.verdict, unfinished.steps) == ("rig_error", 3)

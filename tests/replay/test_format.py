@@ -93,6 +93,12 @@ def test_a_file_cut_anywhere_opens_and_is_incomplete():
         assert game.result.recording.events == whole[: data[: length + 1].count(b"\n") - 1]
 
 
+def test_joined_files_may_each_have_a_byte_order_mark_and_a_cut_one_a_last_line_break():
+    first, cut = (jsonl(version_1_game(0)).encode("utf-8-sig") for _ in range(2))
+    whole, rest = read_games(first + cut[: cut.rindex(b'"verdict')] + b"\r\n")
+    assert (whole.result.verdict, rest.result.verdict) == ("passed", "rig_error")
+
+
 def test_a_reply_that_does_not_fit_is_refused_with_its_line(tmp_path):
     lines = version_1_game(0)
     index = next(n for n, line in enumerate(lines) if line.get("report") == "020000")

@@ -108,6 +108,12 @@ def test_several_logs_in_a_file_are_several_games(tmp_path):
     assert kept == {"maze.jsonl": 3, "maze-seed42-level1.jsonl": 33}
 
 
+@pytest.mark.parametrize("between", ["", "\ufeff", "\n\ufeff"])
+def test_logs_may_be_joined_end_to_end(tmp_path, between):
+    ran = replay(saved(tmp_path, SHORT_LOG + between + SHORT_LOG), "--json")
+    assert [(game["verdict"], game["steps"]) for game in ran.games] == [("passed", 3)] * 2
+
+
 def test_midnight_is_no_delay():
     log = maze_log(SHORT_MAZE, [("MOVE", x, 14) for x in (13, 14, 15)], began_ms=86_399_900)
     assert [answer.latency for answer in only_result(log).answers] == [20_000] * 3

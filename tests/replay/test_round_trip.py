@@ -152,6 +152,23 @@ def test_a_cut_recording_is_compared_as_far_as_it_goes(walked):
     assert "as far as the recording goes" in ran.out
 
 
+def test_a_recording_with_no_report_of_the_sketchs_matches_nothing(walked):
+    walked.write_bytes(b"".join(walked.read_bytes().splitlines(keepends=True)[:4]))
+    ran = against(walked, BY_VERDICT["crashed"])
+    assert (ran.status, "nothing to compare" in ran.out) == (3, True)
+
+
+def test_the_same_reports_with_another_ending_differ(tmp_path):
+    path = tmp_path / "game.jsonl"
+    record(write_sketch(tmp_path, BY_VERDICT["hung"]), path, Maze.from_seed(42))
+    ran = against(path, BY_VERDICT["crashed"], "--html", tmp_path / "both.html")
+    assert ran.status == 1
+    assert "ended (hung)" in ran.out
+    assert "ended (crashed)" in ran.out
+    page = (tmp_path / "both.html").read_text(encoding="utf-8")
+    assert all(words in page for words in ("recorded: Maze", "replayed: Maze", "first difference"))
+
+
 def test_earlier_games_are_played_first(tmp_path):
     stale = walker("bool done;", solve="if (!done) walk(); done = true;")
     path = tmp_path / "game.jsonl"

@@ -12,13 +12,17 @@ from hil.match.recording import Recording
 from hil.replay.load import load_games, read_games
 from hil.reports.hindsight import fatal_step
 from hil.reports.page import templates
-from hil.reports.viewer import render_viewer, viewer_data
+from hil.reports.viewer import Showing, render_viewer, viewer_data
 from tests.maze_sketches import BY_VERDICT
 from tests.replay.helpers import SHORT_MAZE, VERSION_1, maze_log, replay, saved
 from tests.support import ROOT, virtual_rig, write_sketch
 
 WALKED = ROOT / "scenarios/replay/exact/maze-reference.jsonl"
 COLLIDED = ROOT / "scenarios/replay/snake-into-the-edge.jsonl"
+
+
+def page_of(results, lang):
+    return render_viewer([*map(Showing, results)], lang)
 
 
 @pytest.fixture
@@ -77,7 +81,7 @@ def test_board_chart_log_and_keys_are_linked(tab, show, tmp_path):
 
 def test_plays_pauses_and_stops_at_the_end(tab, show):
     tab.clock.install(time=0)
-    show(render_viewer([result_of(COLLIDED)], "en"))
+    show(page_of([result_of(COLLIDED)], "en"))
     tab.clock.pause_at(3600)
     steps = result_of(COLLIDED).steps
     tab.get_by_role("button", name="Play or pause").click()
@@ -95,7 +99,7 @@ def test_plays_pauses_and_stops_at_the_end(tab, show):
 
 def test_the_fatal_step(tab, show):
     result = result_of(COLLIDED)
-    show(render_viewer([result], "en"))
+    show(page_of([result], "en"))
     tab.keyboard.press("Home")
     assert not tab.locator(".board .fatal").is_visible()
     tab.get_by_role("button", name=f"Fatal step: {fatal_step(result).step}").click()
@@ -107,7 +111,7 @@ def test_every_kind_of_ending_fits_a_phone(tab, show):
     results = [game.result for game in read_games(VERSION_1)]
     results.append(read_games(maze_log(SHORT_MAZE, []).encode())[0].result)
     tab.set_viewport_size({"width": 320, "height": 640})
-    show(render_viewer(results, "ja"))
+    show(page_of(results, "ja"))
     player = tab.locator(".player:visible")
     assert player.locator(".badge").inner_text() == "時間超過"
     tab.keyboard.press("f")
@@ -127,7 +131,7 @@ def test_a_sketchs_text_stays_text(tab, show):
     level = replace(recording.header.level, name=markup)
     said = Printed(recording.events[-1].t, "serial", markup)
     header = replace(recording.header, firmware=markup, level=level)
-    show(render_viewer([judge(Recording(header, (*recording.events, said)))], "en"))
+    show(page_of([judge(Recording(header, (*recording.events, said)))], "en"))
     assert tab.locator("img").count() == 0
     for place in ("h2", "header .muted", ".log .text"):
         assert markup in tab.locator(place).inner_text()
@@ -144,7 +148,7 @@ def test_several_players_in_a_page_of_ones_own(tab, show, tmp_path):
     )
     games = [viewer_data(result, "en", seeds=False) for result in (result_of(WALKED), endless)]
     page = own.render(lang="en", games=games)
-    assert str(seed) in render_viewer([endless], "en")
+    assert str(seed) in page_of([endless], "en")
     assert str(seed) not in page
     assert len(page.encode()) < 160_000
     show(page)
@@ -157,4 +161,4 @@ def test_several_players_in_a_page_of_ones_own(tab, show, tmp_path):
 
 def test_a_failed_build_has_a_page_too(tmp_path):
     with virtual_rig(write_sketch(tmp_path, BY_VERDICT["build_failed"])) as rig:
-        assert "turnLeft" in render_viewer([rig.play(SHORT_MAZE)], "en")
+        assert "turnLeft" in page_of([rig.play(SHORT_MAZE)], "en")

@@ -77,8 +77,9 @@ def test_a_drawing_reads_the_same_however_it_was_saved(saved):
         (DRAWING.replace("#", "G", 1), None, "line 2: 'G'"),
         (DRAWING, 0, "target is from 1 to 255"),
         (DRAWING, 253, "252 free cells"),
-        (DRAWING.replace(".", "#", 100), None, "give a lower target"),
+        (DRAWING.replace(".", "#", 100), None, "take rocks out"),
         ("", None, "no grid"),
+        (DRAWING.encode("utf-16").decode(errors="replace"), None, "save it again as UTF-8"),
     ],
 )
 def test_a_faulty_drawing_is_refused_with_its_cause(text, target, cause):

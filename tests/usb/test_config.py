@@ -19,7 +19,10 @@ def read(folder, text):
     ("text", "complaint"),
     [
         ("[[boards]]", "missing required field `port`"),
-        ('[boards]\nport = "3-2"', "Expected `array`"),
+        ('[boards]\nport = "3-2"', "double brackets"),
+        ('[[board]]\nport = "3-2"', "with an s"),
+        (BOARD + 'power = "uhubctl -l 3"', 'write "uhubctl", or'),
+        (BOARD + 'flash = "command"', "above the first table"),
         ('[[boards]]\nport = "../x"', "should look like 3-2.4"),
         (BOARD + 'rest = "rts"', "unknown field `rest`"),
         (BOARD + 'reset = "rts"', "need serial"),

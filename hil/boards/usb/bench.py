@@ -30,6 +30,10 @@ _NO_BOARD = Text(
     "no UIAPduino is attached. Plug one in with its button held down, or ask `hil doctor`",
     "UIAPduino が見つかりません。ボタンを押したまま挿してください。`hil doctor` で確認できます",
 )
+_NO_SKETCH = Text(
+    "no UIAPduino that runs a WebHID sketch is attached. Plug one in, or ask `hil doctor`",
+    "WebHID のスケッチが動いている UIAPduino が見つかりません。`hil doctor` で確認できます",
+)
 _PLUG_IN = Text(
     "Hold the board's button down, plug it in and let go.",
     "ボードのボタンを押したまま USB に挿して、ボタンを離してください。",
@@ -161,7 +165,8 @@ class UsbBench:
             wait_until(self._bus.devices, wait)
         ports = [device.port for device in self._bus.devices()]
         if not ports:
-            raise RigError(_NO_BOARD.say(self._settings.lang))
+            missing = _NO_SKETCH if self._settings.flash == "none" else _NO_BOARD
+            raise RigError(missing.say(self._settings.lang))
         if len(ports) > 1:
             raise UsageError(f"boards are attached at {', '.join(ports)}; list yours in hil.toml")
         return BoardConfig(ports[0])

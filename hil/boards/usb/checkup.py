@@ -72,6 +72,7 @@ _HOW_TO_WIRE = Text(
 )
 _FOUND = Text("Port {port}: {name} is there", "ポート {port}: {name} があります")
 _NOT_FOUND = Text("Port {port}: {name} is missing", "ポート {port}: {name} がありません")
+_NOT_TRIED = Text("Port {port}: {name} was not tried", "ポート {port}: {name} は未確認です")
 _HOW_TO_FIND = Text(
     "Install it, or give its path in hil.toml.",
     "インストールするか、hil.toml にパスを書いてください。",
@@ -149,7 +150,7 @@ def _check_wiring(board: BoardConfig, bench: BenchConfig, settings: Settings) ->
             yield Finding("ok", _FOUND.format(port=board.port, name=name))
         else:
             yield Finding("problem", _NOT_FOUND.format(port=board.port, name=name), _HOW_TO_FIND)
-    if board.serial and "://" not in board.serial:
+    if board.serial:
         yield _check_adapter(board.port, board.serial)
     if settings.flash == "bootloader" and not (board.reset and board.power):
         yield Finding("note", _ATTENDED.format(port=board.port), _HOW_TO_WIRE)
@@ -157,8 +158,15 @@ def _check_wiring(board: BoardConfig, bench: BenchConfig, settings: Settings) ->
 
 def _check_adapter(port: str, name: str) -> Finding:
     """Without opening it, which could reset the board."""
+    from serial import serial_for_url
     from serial.tools.list_ports import comports
 
+    if "://" in name:
+        try:
+            serial_for_url(name, do_not_open=True)
+        except (ValueError, OSError):
+            return Finding("problem", _NOT_FOUND.format(port=port, name=name), _LIST_ADAPTERS)
+        return Finding("note", _NOT_TRIED.format(port=port, name=name))
     is_file = os.access(name, os.F_OK)
     if not is_file and name.upper() not in (found.device.upper() for found in comports()):
         return Finding("problem", _NOT_FOUND.format(port=port, name=name), _LIST_ADAPTERS)

@@ -14,7 +14,7 @@ from msgspec import Meta, Struct
 from hil.build.arduino_cli import FQBN, ArduinoCli
 from hil.errors import UsageError
 from hil.language import Lang
-from hil.settings import CONFIG_NAME, Settings
+from hil.settings import CONFIG_NAME, OPTIONS, Settings
 
 Command = Annotated[tuple[str, ...], Meta(min_length=1)]
 """A program and its arguments. No shell reads them."""
@@ -22,6 +22,13 @@ Seconds = Annotated[float, Meta(ge=0, le=3600)]
 Milliseconds = Annotated[float, Meta(ge=0, le=10_000)]
 
 _PORT = re.compile(r"[0-9]+-[0-9]+(\.[0-9]+)*")
+_SLIPS = {
+    r"at `boards`$": "write [[boards]], with double brackets",
+    r"\.reset`$": 'write "rts" or "dtr"',
+    r"\.power`$": 'write "uhubctl", or { off = [...], on = [...] }',
+    r"got `str` - at `.*(_command|_cli|uhubctl|off|on)`$": 'write a list, as ["program", "-x"]',
+    rf"unknown field `({'|'.join(OPTIONS)})`": "a setting belongs above the first table",
+}
 
 
 class PowerCommands(Struct, frozen=True, forbid_unknown_fields=True):
@@ -102,7 +109,9 @@ def read_bench(settings: Settings) -> BenchConfig:
     try:
         tables = msgspec.convert(settings.bench, _Tables)
     except msgspec.ValidationError as problem:
-        raise UsageError(f"{source}: {str(problem).replace('`$.', '`')}") from None
+        complaint = str(problem).replace("`$.", "`")
+        remedies = (remedy for slip, remedy in _SLIPS.items() if re.search(slip, complaint))
+        raise UsageError("; ".join([f"{source}: {complaint}", *remedies])) from None
     for key in ("port", "serial"):
         uses = Counter(getattr(board, key) for board in tables.boards)
         if shared := [value for value, count in uses.items() if value and count > 1]:

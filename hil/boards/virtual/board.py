@@ -79,7 +79,8 @@ class VirtualBoard:
         state = self._state
         listening = not state.available and state.cycles - state.listened_at < _CYCLES_PER_S
         inside = _symbols(self._image).library_function(self.chip.stack())
-        return events.Stuck(self._now, self._where(), state.attached, listening, inside)
+        where, unread = self._where(), bool(state.available)
+        return events.Stuck(self._now, where, state.attached, listening, inside, unread)
 
     def profile(self) -> events.Profile:
         symbols = _symbols(self._image)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import ClassVar
 
+from msgspec.structs import force_setattr
+
 from hil.errors import UsageError
 from hil.games.drawing import read_drawing
 from hil.games.game import Level
@@ -24,6 +26,9 @@ class Field(Level, frozen=True, kw_only=True):
     """The steps to survive."""
 
     def __post_init__(self) -> None:
+        # Lists are the natural thing to write, but a level is a key in the oracle's cache.
+        force_setattr(self, "start", tuple(self.start))
+        force_setattr(self, "rocks", tuple(map(tuple, self.rocks)))
         for cell in (self.start, *self.rocks):
             if cell not in SQUARE_OF:
                 raise ValueError(f"{cell} is outside the {SIZE}×{SIZE} field")
@@ -55,7 +60,8 @@ class Field(Level, frozen=True, kw_only=True):
             field = cls(name=name, start=start, rocks=rocks, target=target)
             if (room := len(CELLS) - len(rocks) - 1) < target:
                 raise ValueError(
-                    f"{room} free cells cannot hold {target} steps; give a lower target"
+                    f"{room} free cells cannot hold {target} steps; "
+                    "take rocks out, or give from_text a lower target"
                 )
         except (ValueError, UsageError) as problem:
             raise UsageError(f"field {name!r}: {problem}") from None

@@ -95,10 +95,9 @@ _TRAPPED = Text(
     "{target} 歩中 {steps} 歩進んだところで、{head} で行き止まりになりました。",
 )
 _TRAPPED_HINT = Text(
-    "The mistake came earlier than the crash. Before each step, count the cells that you could "
-    "still reach from it, and avoid steps that cut the free cells in two.",
-    "原因はぶつかるより前の一歩にあります。進む前にその先で届くマスの数を数え、"
-    "空きマスを分断する向きを避けましょう。",
+    "Before each step, count the cells that you could still reach from it, and avoid steps that "
+    "cut the free cells in two.",
+    "進む前にその先で届くマスの数を数え、空きマスを分断する向きを避けましょう。",
 )
 _ILLEGAL = Text(
     "On step {step} the sketch answered {direction} at {head}, which is {kind}. "

@@ -211,4 +211,5 @@ def _ambiguous(tabs: list[str]) -> Problem:
 
 def _no_sketch(names: list[str]) -> Explanation:
     what = wording.NO_SKETCH.format(names=_listed(names)) if names else wording.EMPTY
-    return Explanation(what, hint=wording.HAND_IN_HINT)
+    misnamed = any(name.lower().endswith(".ino.txt") for name in names)
+    return Explanation(what, hint=wording.MISNAMED_HINT if misnamed else wording.HAND_IN_HINT)

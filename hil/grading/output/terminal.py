@@ -37,7 +37,7 @@ def class_summary(book: Gradebook, out: Path) -> Iterator[Styled]:
     """A row for everyone in a small class; in a large one, for those who need a look."""
     small = len(book.rows) <= _MOST_ROWS
     shown = [grade for grade in book.rows if small or needs_attention(grade) or grade.baseline]
-    yield from _rows(shown[:_MOST_ROWS])
+    yield from _rows(shown[:_MOST_ROWS], book.lang)
     if shown[_MOST_ROWS:]:
         yield Styled(f"and {len(shown) - _MOST_ROWS} more to look at in {names.INDEX}")
 
@@ -104,14 +104,18 @@ def _points(grade: Grade, lang: Lang) -> Iterator[Styled]:
 
 
 def _heading(fault: Fault, lang: Lang) -> str:
-    return fault.title.say(lang) + (f" ({cost(fault).say(lang)})" if fault.games else "")
+    if not fault.games:
+        return fault.title.say(lang)
+    where = fault.explanation.where
+    place = f"{printable(where.file)}:{where.line}, " if where else ""
+    return f"{fault.title.say(lang)} ({place}{cost(fault).say(lang)})"
 
 
-def _rows(grades: Sequence[Grade]) -> Iterator[Styled]:
+def _rows(grades: Sequence[Grade], lang: Lang) -> Iterator[Styled]:
     width = min(_NAME_WIDTH, max((cell_len(grade.student) for grade in grades), default=0))
     for grade in grades:
         same = [f"same code as {grade.same_code}"] if grade.same_code else []
-        remarks = " / ".join([*grade.notes("en"), *same])
+        remarks = " / ".join([*grade.notes(lang), *same])
         if grade.status is not Status.RIG_ERROR and len(remarks) > _NOTE_LENGTH:
             remarks = remarks[:_NOTE_LENGTH] + "..."
         row = Styled.assemble(
