@@ -14,6 +14,7 @@ from hil.grading.scoring import Marks, figure
 from hil.language import Lang, Text
 from hil.reports.viewer_wording import BOARDS
 
+_MOST_WARNINGS = 3
 _RESULT = Text.verbatim("{score} ({bench})")
 
 
@@ -69,6 +70,11 @@ class Grade:
             and marks.part.conditions.toolchain.startswith("zig")
             for marks in self.marks
         )
+
+    @property
+    def warnings(self) -> list[Text]:
+        found = (w for marks in self.marks for game in marks.sheet.games for w in game.warnings)
+        return list(dict.fromkeys(found))[:_MOST_WARNINGS]
 
     def notes(self, lang: Lang) -> list[str]:
         """For the teacher: they may name classmates."""

@@ -35,6 +35,12 @@ def test_it_predicts_the_grade_and_names_the_first_thing_to_fix(graded):
     assert f"MazeSolver.ino:{EACH_MOVE_LINE}" in (graded.folder / "page.html").read_text("utf-8")
 
 
+def test_it_passes_on_the_builds_warnings(tmp_path):
+    code = "// 訪問済みの表\nint lost;\n" + BY_VERDICT["passed"]
+    run = run_hil("check", cwd=write_tree(tmp_path, {"Maze.ino": code.encode("cp932")}))
+    assert "Warning: The comment on line 1" in run.stdout
+
+
 def test_the_wrong_folder_is_not_a_zero(tmp_path):
     run = run_hil("check", cwd=write_tree(tmp_path, {"notes.txt": ""}))
     assert (run.returncode, run.stdout) == (2, "")

@@ -23,14 +23,12 @@ from hil.reports.viewer import viewer_data
 from hil.storage import digest
 
 MOST_REPLAYS = 6
-_MOST_WARNINGS = 3
 
 
 def feedback_page(grade: Grade, store: Store, lang: Lang) -> bytes:
     """Holds nothing of a classmate's, and not the seed."""
     faults = find_faults(grade.marks)
     players = [_player(fault, store, lang) for fault in faults[:MOST_REPLAYS]]
-    warnings = (w for marks in grade.marks for game in marks.sheet.games for w in game.warnings)
     return render(
         "feedback.html",
         lang,
@@ -38,7 +36,7 @@ def feedback_page(grade: Grade, store: Store, lang: Lang) -> bytes:
         faults=faults,
         players=players,
         cost=cost,
-        warnings=list(dict.fromkeys(warnings))[:_MOST_WARNINGS],
+        warnings=grade.warnings,
     )
 
 

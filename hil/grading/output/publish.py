@@ -7,6 +7,7 @@ import zipfile
 from collections.abc import Iterable, Mapping
 from itertools import count
 
+from hil.build.file_names import portable
 from hil.grading.assignment import Watcher
 from hil.grading.grade import Grade
 from hil.grading.output import folder as names
@@ -17,9 +18,6 @@ from hil.grading.output.gradebook import Gradebook
 from hil.grading.output.overview import overview_page
 
 _LONGEST_NAME = 60
-_UNPORTABLE = re.compile(
-    r'[\x00-\x1f"*/:<>?\\|]|^[. ]|^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))', re.I
-)
 
 
 def publish(book: Gradebook, folder: OutputFolder, watcher: Watcher) -> None:
@@ -46,7 +44,7 @@ def _page_names(grades: Iterable[Grade]) -> dict[str, str]:
     taken: set[str] = set()
     pages = {}
     for grade in grades:
-        stem = _UNPORTABLE.sub("_", grade.student[:_LONGEST_NAME])
+        stem = portable(re.sub(r"/|^[. ]", "_", grade.student[:_LONGEST_NAME]))
         pages[grade.submission.student.key] = _claim(f"{names.FEEDBACK}/{stem}", taken)
     return pages
 

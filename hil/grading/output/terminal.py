@@ -25,6 +25,7 @@ from hil.language import Lang
 from hil.match.debug_text import printable
 from hil.reports.hindsight import hindsight
 from hil.reports.picture import draw
+from hil.reports.viewer_wording import WARNING
 
 _MOST_ROWS = 40
 _NAMES_LISTED = 12
@@ -74,6 +75,7 @@ def own_report(grade: Grade, store: Store, lang: Lang) -> Iterator[Styled]:
     yield Styled()
     if not faults:
         yield Styled(wording.FLAWLESS.say(lang), "green")
+        yield from _warnings(grade, lang)
         return
     first, *later = faults
     if not first.marks.status.is_open:
@@ -84,11 +86,17 @@ def own_report(grade: Grade, store: Store, lang: Lang) -> Iterator[Styled]:
     yield from (Styled(printable(line)) for line in first.explanation.say(lang).splitlines())
     if result and (afterthought := hindsight(result)):
         yield Styled(afterthought.say(lang))
+    yield from _warnings(grade, lang)
     if grade.needs_gcc:
         yield Styled(wording.CLANG_IS_STRICTER.say(lang), "yellow")
     if later:
         headings = "; ".join(_heading(fault, lang) for fault in later[:_LATER_FAULTS])
         yield Styled(f"\n{wording.FIX_NEXT.say(lang)}: {headings}")
+
+
+def _warnings(grade: Grade, lang: Lang) -> Iterator[Styled]:
+    for warning in grade.warnings:
+        yield Styled(printable(WARNING.format(warning=warning).say(lang)), "yellow")
 
 
 def _points(grade: Grade, lang: Lang) -> Iterator[Styled]:
