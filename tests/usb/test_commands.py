@@ -68,6 +68,19 @@ def test_doctor_names_what_is_missing(lab, hil):
         assert missing in said
 
 
+@pytest.mark.parametrize("attached", [True, False])
+def test_doctor_names_a_place_that_cannot_hold_locks_and_goes_on(lab, hil, attached):
+    hardware = lab.add("1-1", EmulatedBoard(), reset=False)
+    if attached:
+        hardware.plug_in(button=True)
+    lab.usb["locks"] = "hil.toml/locks"
+    status, said = hil("doctor")
+    assert status == 3
+    assert "problem  Port 1-1: cannot keep locks in" in said
+    assert "set `locks` under [usb]" in said
+    assert "Port 1-1 needs a person" in said
+
+
 def test_doctor_leaves_a_board_in_use_alone_and_notices_a_dead_one(lab, hil, puppet):
     lab.add("1-1", EmulatedBoard())
     bench = lab.bench()

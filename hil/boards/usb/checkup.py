@@ -49,6 +49,11 @@ _REPLUG = Text(
     "Close any page or program that uses it, then unplug it and plug it in again.",
     "ボードを使っているページやプログラムを閉じて、挿し直してください。",
 )
+_NO_LOCK = Text("Port {port}: {problem}", "ポート {port}: ロックを作れません ({problem})")
+_HOW_TO_LOCK = Text(
+    "In hil.toml, set `locks` under [usb] to a folder that everyone on this bench may write to.",
+    "hil.toml の [usb] の `locks` に、このベンチを使う全員が書き込めるフォルダを指定してください。",
+)
 _NONE = Text("No board is attached", "ボードは接続されていません")
 _MISSING = Text("No board is at port {port}", "ポート {port} にボードがありません")
 _HOW_TO_SHOW = Text(
@@ -107,9 +112,11 @@ def check_bench(settings: Settings, bench: BenchConfig, bus: Bus, *, needed: boo
     listed = {board.port: board for board in bench.boards}
     findings = [] if devices or listed else [Finding(lacking, _NONE, _HOW_TO_SHOW)]
     for port in sorted({*devices, *listed}):
-        if port in devices:
+        if lock_problem := _check_lock(port, bench, lacking):
+            findings.append(lock_problem)
+        elif port in devices:
             findings.append(_check_device(devices[port], bench, bus))
-        else:
+        if port not in devices:
             findings.append(Finding(lacking, _MISSING.format(port=port), _HOW_TO_SHOW))
         if port in listed:
             findings += _check_wiring(listed[port], bench, settings)
@@ -117,6 +124,15 @@ def check_bench(settings: Settings, bench: BenchConfig, bus: Bus, *, needed: boo
             unlisted = _UNLISTED.format(port=port)
             findings.append(Finding("note", unlisted, _HOW_TO_LIST.format(port=port)))
     return findings
+
+
+def _check_lock(port: str, bench: BenchConfig, lacking: Status) -> Finding | None:
+    try:
+        if try_lock(lock := board_lock(port, bench)):
+            lock.release()
+    except RigError as problem:
+        return Finding(lacking, _NO_LOCK.format(port=port, problem=problem), _HOW_TO_LOCK)
+    return None
 
 
 def _check_device(device: Device, bench: BenchConfig, bus: Bus) -> Finding:
