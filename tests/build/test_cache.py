@@ -32,6 +32,7 @@ def empty_cache(tmp_path, monkeypatch):
 
 
 @both_toolchains
+@pytest.mark.slow
 def test_an_image_does_not_depend_on_where_or_when_it_is_built(toolchain, tmp_path, monkeypatch):
     body = "puts(__FILE__ __DATE__ __TIME__ __TIMESTAMP__); Serial.print(f());"
     sketch = sketch_of(

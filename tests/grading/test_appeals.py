@@ -44,6 +44,7 @@ def test_a_regrade_stands_and_both_results_are_kept(tmp_path):
     assert "regraded" not in room.rows["b"]["notes"]
 
 
+@pytest.mark.slow
 def test_an_appeal_lapses_when_the_class_is_graded_on_the_earlier_files_again(tmp_path):
     room = Classroom(tmp_path, {"a": BY_VERDICT["gave_up"]})
     room.grade()
@@ -57,6 +58,7 @@ def test_an_appeal_lapses_when_the_class_is_graded_on_the_earlier_files_again(tm
 
 
 @pytest.mark.parametrize("option", ["--rubric=strict.toml", "--game=snake"])
+@pytest.mark.slow
 def test_a_regrade_on_other_terms_than_the_classs_is_refused(graded, option):
     write_tree(graded.folder, {"strict.toml": "[maze]\nbudget = 5", "scenarios/snake/": ""})
     before = (graded.out / "grades.csv").read_bytes()

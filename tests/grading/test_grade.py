@@ -91,6 +91,7 @@ def test_a_new_rubric_roster_override_or_language_replays_nothing(graded):
     assert (graded.out / "overrides.csv").read_bytes() == overrides
 
 
+@pytest.mark.slow
 def test_a_rerun_plays_only_what_changed(tmp_path):
     room = Classroom(tmp_path, {"a": BY_VERDICT["passed"], "b": BY_VERDICT["gave_up"], "c": ""})
     room.grade(seed=None)

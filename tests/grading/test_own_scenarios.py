@@ -57,6 +57,7 @@ def test_everyone_plays_every_game_however_the_test_ends(tmp_path):
     assert won == [False, True, True, False, True, False, True]
 
 
+@pytest.mark.slow
 def test_a_bug_in_a_scenario_leaves_the_grade_open_until_it_works(tmp_path):
     room = Classroom(tmp_path, PAIR, on_a_loss("os.environ['MENDED']"))
     room.grade(status=3)

@@ -57,6 +57,7 @@ def serve(tmp_path):
         server.communicate()
 
 
+@pytest.mark.slow
 def test_a_remote_worker_gives_the_same_results_batch_after_batch(tmp_path, serve):
     sketches = {"a": BY_VERDICT["passed"], "b": BY_VERDICT["crashed"]}
     room = Classroom(tmp_path / "here", sketches, FEW_MAZES + WITNESS.format("1"))

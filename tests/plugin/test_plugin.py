@@ -82,6 +82,7 @@ def test_a_failed_build_is_explained_once_also_under_xdist(project):
     result.stdout.fnmatch_lines(["hil: virtual board, *; firmware: Sketch *"])
 
 
+@pytest.mark.slow
 def test_the_seed_moves_the_seeded_mazes_and_xdist_does_not(project):
     def seeds(*arguments):
         result = run(project, "scenarios/maze/test_goal.py", "--junitxml=junit.xml", *arguments)
