@@ -112,12 +112,7 @@ def check_bench(settings: Settings, bench: BenchConfig, bus: Bus, *, needed: boo
     listed = {board.port: board for board in bench.boards}
     findings = [] if devices or listed else [Finding(lacking, _NONE, _HOW_TO_SHOW)]
     for port in sorted({*devices, *listed}):
-        if lock_problem := _check_lock(port, bench, lacking):
-            findings.append(lock_problem)
-        elif port in devices:
-            findings.append(_check_device(devices[port], bench, bus))
-        if port not in devices:
-            findings.append(Finding(lacking, _MISSING.format(port=port), _HOW_TO_SHOW))
+        findings += _check_port(port, devices.get(port), bench, bus, lacking)
         if port in listed:
             findings += _check_wiring(listed[port], bench, settings)
         else:
@@ -126,18 +121,26 @@ def check_bench(settings: Settings, bench: BenchConfig, bus: Bus, *, needed: boo
     return findings
 
 
-def _check_lock(port: str, bench: BenchConfig, lacking: Status) -> Finding | None:
+def _check_port(
+    port: str, device: Device | None, bench: BenchConfig, bus: Bus, lacking: Status
+) -> Iterator[Finding]:
+    if not device:
+        yield Finding(lacking, _MISSING.format(port=port), _HOW_TO_SHOW)
     try:
-        if try_lock(lock := board_lock(port, bench)):
-            lock.release()
+        is_free = try_lock(lock := board_lock(port, bench))
     except RigError as problem:
-        return Finding(lacking, _NO_LOCK.format(port=port, problem=problem), _HOW_TO_LOCK)
-    return None
+        yield Finding(lacking, _NO_LOCK.format(port=port, problem=problem), _HOW_TO_LOCK)
+        return
+    try:
+        if device:
+            yield _check_device(device, bus, is_free=is_free)
+    finally:
+        lock.release()
 
 
-def _check_device(device: Device, bench: BenchConfig, bus: Bus) -> Finding:
+def _check_device(device: Device, bus: Bus, *, is_free: bool) -> Finding:
     board = _BOARD.format(port=device.port, mode=_MODES[device.mode])
-    if not try_lock(lock := board_lock(device.port, bench)):
+    if not is_free:
         return Finding("note", _IN_USE.format(board=board))
     try:
         with closing(bus.open(device)) as link:
@@ -150,8 +153,6 @@ def _check_device(device: Device, bench: BenchConfig, bus: Bus) -> Finding:
         return Finding("problem", _NO_ACCESS.format(board=board), remedy)
     except LinkError as problem:
         return Finding("problem", _FAILS.format(board=board, problem=problem), _REPLUG)
-    finally:
-        lock.release()
     return Finding("ok", _ANSWERS.format(board=board))
 
 
